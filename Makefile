@@ -1,0 +1,33 @@
+PYTHON ?= python3
+CORES ?= 2
+BIN = .venv/bin
+# Without bytecode, every job's imports take three times as long.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-cluster lint format benchmarks
+
+demo: .venv/installed
+	$(BIN)/snakemake --cores $(CORES)
+
+.venv/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@
+
+test: .venv/installed
+	$(BIN)/pytest -n $(CORES) --dist loadfile
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+
+format: .venv/installed
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+	$(BIN)/snakefmt Snakefile workflow
+
+benchmarks: .venv/installed
+	$(BIN)/python -m benchmarks

@@ -1,0 +1,1 @@
+"""Calculations that every analysis shares."""

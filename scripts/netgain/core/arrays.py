@@ -1,0 +1,25 @@
+"""Array types, and the batching that keeps memory flat."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+
+
+def batches(count: int, item_size: int, cells: int = 50_000) -> Iterator[slice]:
+    """Cut `count` items of `item_size` cells into slices of about `cells` cells (by default, cache-sized)."""
+    step = max(1, cells // max(item_size, 1))
+    for start in range(0, count, step):
+        yield slice(start, min(start + step, count))
+
+
+def central_interval(draws: Floats, level: float) -> Floats:
+    """Lower and upper percentile limits over the first axis; NaN when there are no draws."""
+    if not len(draws):
+        return np.full((2, *draws.shape[1:]), np.nan)
+    return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)

@@ -1,0 +1,86 @@
+"""Net benefit at risk thresholds (Vickers and Elkin 2006).
+
+A *cell* has a weight, a true risk and a predicted risk. It may be one admission, whose true risk is its
+0/1 outcome, or a whole profile. Cells lie on the last axis; leading axes (resamples, worlds) broadcast.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from netgain.core.arrays import Floats
+
+_FEW_THRESHOLDS = 4
+
+
+def net_benefit(tp: ArrayLike, fp: ArrayLike, threshold: ArrayLike) -> Floats:
+    """True positives less false positives at the threshold's odds, both as shares of the population."""
+    t = np.asarray(threshold, dtype=float)
+    return np.asarray(tp) - np.asarray(fp) * (t / (1 - t))
+
+
+def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
+    """Sum `values` over the cells with `score` at or above each cut: (..., cells) to (..., cuts).
+
+    `score` and `cuts` may be risks or logits. Stack several kinds of value on a new first axis to rank the
+    scores only once.
+    """
+    cuts = np.asarray(cuts, dtype=float)
+    if len(cuts) <= _FEW_THRESHOLDS:
+        if score.ndim == 1:
+            return values @ (score[:, None] >= cuts).astype(float)
+        return np.stack([np.vecdot(values, (score >= cut).astype(float)) for cut in cuts], axis=-1)
+    order = np.argsort(cuts)
+    passed = np.searchsorted(cuts[order], score, side="right")
+    shape = np.broadcast_shapes(values.shape, score.shape)
+    width, rows = len(cuts) + 1, int(np.prod(shape[:-1]))
+    index = passed + width * np.arange(rows).reshape(*shape[:-1], 1)
+    binned = np.bincount(index.ravel(), np.broadcast_to(values, shape).ravel(), minlength=rows * width)
+    above = np.cumsum(binned.reshape(*shape[:-1], width)[..., :0:-1], axis=-1)[..., ::-1]
+    return above[..., np.argsort(order)].astype(float, copy=False)
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """What a rule does at each threshold, as shares of the population.
+
+    `tp` and `fp` have shape (..., thresholds), and `prevalence` (..., 1).
+    """
+
+    thresholds: Floats
+    tp: Floats
+    fp: Floats
+    prevalence: Floats
+
+    @property
+    def flagged(self) -> Floats:
+        return self.tp + self.fp
+
+    @property
+    def net_benefit(self) -> Floats:
+        return net_benefit(self.tp, self.fp, self.thresholds)
+
+    @property
+    def treat_all(self) -> Floats:
+        return net_benefit(self.prevalence, 1 - self.prevalence, self.thresholds)
+
+    def mcid(self, fraction: float) -> Floats:
+        """The minimal clinically important gain: `fraction` more true cases at no more false positives."""
+        return fraction * self.tp
+
+
+def decide(weight: Floats, truth: Floats, predicted: Floats, thresholds: ArrayLike) -> Decisions:
+    """Flag the cells with `predicted` >= threshold, and count true and false positives under `truth`.
+
+    Weights need not sum to 1.
+
+    >>> risk = np.array([0.02, 0.5])
+    >>> decide(np.array([3.0, 1.0]), risk, risk, [0.2]).net_benefit
+    array([0.09375])
+    """
+    share = weight / weight.sum(axis=-1, keepdims=True)
+    events = share * truth
+    events = np.broadcast_to(events, np.broadcast_shapes(events.shape, predicted.shape))
+    tp, fp = flagged_sums(np.stack([events, share - events]), predicted, thresholds)
+    return Decisions(np.asarray(thresholds, dtype=float), tp, fp, events.sum(axis=-1, keepdims=True))

@@ -1,0 +1,46 @@
+"""The one kind of error that is the user's to mend."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad data or settings. Each line says where, what and what to do, and holds no patient value."""
+
+    def report(self) -> str:
+        return "\n".join(f"Error: {line}" for line in str(self).splitlines())
+
+
+def nearest(word: object, known: Iterable[str]) -> str:
+    """Return " Did you mean ...?" for the closest known name, or "" if none is close."""
+    folded = {str(name).casefold(): name for name in known}
+    close = get_close_matches(str(word).casefold(), folded, n=1, cutoff=0.7)
+    return f" Did you mean {folded[close[0]]!r}?" if close else ""
+
+
+def listing(items: Iterable[object], most: int = 5) -> str:
+    """Join the first few items for a message: "2, 5, 9 and 14 more"."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        return f"{', '.join(words[:most])} and {len(words) - most:,} more"
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+class Problems:
+    """Collects input errors, so that a user sees them all at once."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """Carry on after an `InputError` in this block."""
+        try:
+            yield
+        except InputError as error:
+            self.lines += str(error).splitlines()
+
+    def raise_any(self) -> None:
+        if self.lines:
+            raise InputError("\n".join(dict.fromkeys(self.lines)))

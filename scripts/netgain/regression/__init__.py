@@ -1,0 +1,1 @@
+"""Formulas, and weighted binary and proportional-odds logistic fits, singly or in batches."""

@@ -1,0 +1,117 @@
+"""What one stored cell means. A parser raises `BadCell` with a reason that never quotes the cell."""
+
+import re
+from datetime import date, datetime, timedelta
+
+_YES_NO = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "n": 0.0}
+_WHOLE = re.compile(r"(\d+)[.,]0+")
+_NUMBER = {
+    ".": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII),
+    ",": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d+)?", re.ASCII),
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": "'"})
+_CLOCK = re.compile(r"[T ,]+\d{1,2}:\d{2}(:\d{2}([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|UTC|[+-]\d{2}:?\d{2})?$")
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})")
+_PLAIN_DATES = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d")
+_WORDED_DATES = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y")
+_SERIAL_DAYS = (3_000, 80_000)  # 1908 to 2119; below that, a number is more likely a year or a code
+
+
+class BadCell(ValueError):
+    """The cell cannot be what the column needs."""
+
+
+def as_text(cell: object) -> str:
+    """The cell as trimmed text; a whole number has no decimals."""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell).strip()
+
+
+def _without_zero_decimals(text: str) -> str:
+    whole = _WHOLE.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def as_yes_no(cell: object) -> float:
+    try:
+        return _YES_NO[_without_zero_decimals(as_text(cell)).lower()]
+    except KeyError:
+        raise BadCell("is not yes or no. Write 0/1, true/false, yes/no or y/n, or leave it empty") from None
+
+
+def as_identifier(cell: object) -> str:
+    """1234, 1234.0 and " 1234 " are one id; the text 007 keeps its zeros."""
+    text = as_text(cell)
+    too_long = isinstance(cell, float | int) and abs(cell) >= 1e15
+    if too_long or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", text):
+        raise BadCell("is an id that a spreadsheet has rounded to a number. Export the column as text")
+    return _without_zero_decimals(text)
+
+
+def decimal_marks(cell: object) -> str:
+    """The decimal marks under which the cell is a number: ".", ",", both (as in 1,234) or neither."""
+    text = as_text(cell).translate(_TYPOGRAPHY)
+    return "".join(mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(text))
+
+
+def as_number(cell: object, decimal: str = ".") -> float:
+    if isinstance(cell, int | float):
+        return float(cell)
+    text = as_text(cell).translate(_TYPOGRAPHY)
+    if _NUMBER[decimal].fullmatch(text):
+        value = float(re.sub(r"[, ']" if decimal == "." else r"[. ']", "", text).replace(",", "."))
+        if abs(value) < float("inf"):
+            return value
+    if decimal_marks(text) not in ("", ".,", decimal):
+        raise BadCell("has another decimal mark than the rest of the column. Use one throughout")
+    raise BadCell("is not a finite number. Mend it, or leave it empty")
+
+
+def as_any_number(cell: object) -> float:
+    """The cell as a number under either decimal mark, to tell a numeric column from a text one."""
+    return as_number(cell, "," if decimal_marks(cell) == "," else ".")
+
+
+def day_orders(cell: object) -> set[str] | None:
+    """For a date like 03/04/2020, which of day-first and month-first it can be; None for other cells."""
+    parts = _DAY_AND_MONTH.fullmatch(_CLOCK.sub("", cell.strip())) if isinstance(cell, str) else None
+    if not parts or int(parts[1]) == int(parts[2]):
+        return None
+    return {order for order, month in (("dm", parts[2]), ("md", parts[1])) if int(month) <= 12}
+
+
+def as_date(cell: object, *, text_format: str | None = None, order: str = "dm", date1904: bool = False) -> date:
+    """A date cell, a serial day number or text. `text_format` is tried first, and overrides `order`."""
+    if isinstance(cell, date):
+        return cell.date() if isinstance(cell, datetime) else cell
+    whole = as_text(cell)
+    text = _CLOCK.sub("", whole)
+    attempts = [(whole, text_format), (text, text_format)] if text_format else []
+    attempts += [(text, layout) for layout in _PLAIN_DATES]
+    attempts += [(" ".join(re.split(r"[ ,./-]+", text)), layout) for layout in _WORDED_DATES]
+    if (parts := _DAY_AND_MONTH.fullmatch(text)) and not text_format:
+        year = "%Y" if len(parts[3]) == 4 else "%y"
+        attempts = [(" ".join(parts.groups()), f"%{order[0]} %{order[1]} {year}")]
+    elif re.fullmatch(r"(19|20)\d{6}", text):
+        attempts.append((text, "%Y%m%d"))
+    elif re.fullmatch(r"\d+([.,]\d+)?", text):
+        days = int(re.split(r"[.,]", text)[0])
+        if _SERIAL_DAYS[0] <= days <= _SERIAL_DAYS[1]:
+            return (date(1904, 1, 1) if date1904 else date(1899, 12, 30)) + timedelta(days)
+    for candidate, layout in attempts:
+        try:
+            return datetime.strptime(candidate, layout).date()
+        except ValueError:
+            continue
+    raise BadCell("is not a date in a known layout. Mend it, or set date_format")
+
+
+def looks_like_date(cell: object) -> bool:
+    """Whether the cell is a date or holds one written out; 38.6-40 is none."""
+    written = (
+        r"(?<![\d.])(\d{4}([-/.])\d{1,2}\2\d{1,2}|\d{1,2}([-/.])\d{1,2}\3(\d{4}|\d{2}))(?![\d])"
+        r"|\d{1,2}[ ./-]?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ ./-]?\d{2,4}"
+        r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d{1,2},? \d{4}"
+    )
+    return isinstance(cell, date) or (isinstance(cell, str) and bool(re.search(written, cell, re.IGNORECASE)))
