@@ -1,0 +1,1 @@
+"""Speed and accuracy beside each peer: `python -m benchmarks [name ...]`."""

@@ -1,0 +1,15 @@
+"""Runs the named benchmarks, or all of them, and prints Markdown tables. Each module has a `run()` of rows."""
+
+import os
+import sys
+from importlib import import_module
+
+os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+NAMES = ["pipeline", "baseline", "copula", "evidence", "layer", "sweeps", "models", "meta", "kinetics"]
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n### {name}\n\n| Task | CPU s | Peer | Peer CPU s | Faster | Note |\n|---|--:|---|--:|--:|---|")
+    for row in import_module(f"benchmarks.{name}").run():
+        print(row, flush=True)

@@ -1,0 +1,1 @@
+"""The clinical model: its refit, its bootstrap, and its decision curves."""

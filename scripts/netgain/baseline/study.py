@@ -1,0 +1,26 @@
+"""The baseline's equations from its settings, shared by its step and by `netgain check`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from netgain.baseline.equation import Equation, read_coefficients
+from netgain.baseline.refit import Refit, baseline_design, refit, refit_with_twins
+from netgain.baseline.resampling import PatientBootstrap
+from netgain.cohort.admissions import Cohort
+from netgain.tables.table import Reader
+
+
+def fit_baseline(
+    cohort: Cohort, settings: Mapping[str, Any], read: Reader, bootstrap: PatientBootstrap
+) -> tuple[Refit, dict[str, Equation]]:
+    """The refit, and the equations `refit`, `refit_with_twins`, `published` (if given) and `baseline` (in use)."""
+    design, firth = baseline_design(cohort, settings["formula"]), settings["penalty"] == "firth"
+
+    def given(path: str) -> Equation:
+        return Equation.given(read_coefficients(path, read)["coefficient"], design, cohort.profiles, path)
+
+    equations = {"published": given(settings["published"])} if settings["published"] else {}
+    fit = refit(cohort, design, bootstrap, firth=firth)
+    equations |= {"refit": fit.equation, "refit_with_twins": refit_with_twins(cohort, design, firth=firth)}
+    equations["baseline"] = equations.get(settings["use"]) or given(settings["use"])
+    return fit, equations

@@ -1,0 +1,116 @@
+"""A simulated export that has a real cohort's public figures and none of its patients.
+
+A logistic fit depends on the data only through the admissions per profile and the cases per predictor. Both
+are met exactly, so the stand-in gives the real refit. Who the patients are is invented.
+"""
+
+from collections.abc import Mapping
+from datetime import date, timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from netgain.core.arrays import Bools, Floats, Ints
+
+_SWAPS = 20_000
+
+
+def equal_shares(counts: Floats, total: int) -> Ints:
+    """Fill the suppressed (NaN) counts evenly, the remainder going to the first. They were hidden on purpose."""
+    hidden = np.isnan(counts)
+    share, extra = divmod(total - int(np.nansum(counts)), max(int(hidden.sum()), 1))
+    filled = counts.copy()
+    filled[hidden] = share + (np.arange(hidden.sum()) < extra)
+    return filled.astype(np.int64)
+
+
+def stand_in(
+    recipe: Mapping[str, Any], profiles: pd.DataFrame, published: pd.DataFrame, rng: np.random.Generator
+) -> pd.DataFrame:
+    """The export, from admissions per profile and the published model (indexed by term, intercept first)."""
+    names = list(recipe["predictors"])
+    counts = equal_shares(profiles["admissions"].to_numpy(), recipe["admissions"])
+    x = np.repeat(profiles[names].to_numpy(), counts, axis=0)
+    equation, cases, non_cases = (published.loc[["intercept", *names], c].to_numpy() for c in published)
+    logit = equation[0] + x @ equation[1:]
+    risk = expit(logit)
+    event = _choose(risk, int(cases[0]), x, cases[1:], rng)
+
+    group = recipe["subgroup"]
+    eligible, high = x[:, names.index(group["within"])], risk >= group["threshold"]
+    targets = [group["events"], round(group["admissions"] * group["share_above_threshold"])]
+    member = _choose(eligible, group["admissions"], np.column_stack([event, high]), targets, rng)
+    # The published non-cases include the twins, which tells their predictors as far as the hidden cells allow.
+    features = np.column_stack([100 * member, x])
+    targets = [100 * group["twins"], *(cases + non_cases)[1:] - x.sum(axis=0)]
+    twin = np.flatnonzero(_choose(event.astype(float), recipe["twins"], features, targets, rng))
+
+    sizes = rng.permutation(np.repeat(*zip(*((int(k), n) for k, n in recipe["patients"].items()), strict=True)))
+    patient = np.empty(len(x), dtype=np.int64)
+    patient[np.argsort(logit + rng.normal(0, logit.std(), len(x)))] = np.repeat(np.arange(len(sizes)), sizes)
+
+    partial = rng.choice(np.flatnonzero(~event & ~member), recipe["incomplete"], replace=False)
+    source = np.concatenate([np.arange(len(x)), partial, twin])
+    unique = len(x) + len(partial)
+    values = x[source].astype(float)
+    gaps = rng.random((len(partial), len(names)))
+    values[len(x) : unique][gaps <= np.maximum(gaps.min(axis=1, keepdims=True), 0.2)] = np.nan
+    rows = pd.DataFrame(values, columns=list(recipe["predictors"].values()))
+    rows[recipe["columns"]["outcome"]] = (event[source] & (np.arange(len(source)) < len(x))).astype(int)
+    rows[recipe["columns"]["risk"]] = expit(equation[0] + values @ equation[1:]).round(6)
+    admission = np.concatenate([np.arange(unique), twin])
+    export = pd.concat([_identifiers(recipe, patient[source], admission, member[source], rng), rows], axis=1)
+    export = export.sort_values([recipe["columns"]["patient"], recipe["columns"]["admission"]], ignore_index=True)
+    export.insert(0, recipe["columns"]["row"], np.arange(1, len(export) + 1))
+    return export
+
+
+def _choose(weight: Floats, size: int, features: np.ndarray, targets: Any, rng: np.random.Generator) -> Bools:
+    """Draw `size` rows in proportion to `weight`, then swap rows until their feature totals meet `targets`."""
+    chance = weight / weight.sum()
+    members = rng.choice(len(weight), size, replace=False, p=chance)
+    chosen = np.isin(np.arange(len(weight)), members)
+    features = features.astype(float)
+    miss = features[members].sum(axis=0) - targets
+    for slot, new in zip(rng.integers(size, size=_SWAPS), rng.choice(len(weight), _SWAPS, p=chance), strict=True):
+        if not miss.any():
+            break
+        after = miss + features[new] - features[members[slot]]
+        if not chosen[new] and np.abs(after).sum() <= np.abs(miss).sum():
+            chosen[members[slot]], chosen[new], members[slot], miss = False, True, new, after
+    return chosen
+
+
+def _identifiers(
+    recipe: Mapping[str, Any], patient: Ints, admission: Ints, member: Bools, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Plainly fictitious names, wards and dates, the admission dates in all three forms that exports mix."""
+    column, group = recipe["columns"], recipe["subgroup"]
+    patients, admissions = patient.max() + 1, admission.max() + 1
+    first, last = date(recipe["years"][0], 1, 1), date(recipe["years"][1], 12, 31)
+    day = (
+        rng.integers((last - first).days - 365, size=patients)[patient] + rng.integers(366, size=admissions)[admission]
+    )
+    admitted = [first + timedelta(int(days)) for days in day]
+    born = [first - timedelta(int(days)) for days in rng.integers(18 * 365, 85 * 365, size=patients)[patient]]
+    spelling = rng.choice(3, size=len(day), p=[0.7, 0.2, 0.1])
+    forms = [(d, (d - date(1899, 12, 30)).days, f"{d:%m/%d/%Y}")[s] for d, s in zip(admitted, spelling, strict=True)]
+    # Some others meet one of the subgroup's two conditions, so that the flag needs both.
+    decoy = rng.choice(3, size=admissions, p=[0.85, 0.05, 0.10])[admission]
+    treated = [d - timedelta(30) if has else None for d, has in zip(admitted, member | (decoy == 2), strict=True)]
+    return pd.DataFrame(
+        {
+            column["patient"]: 100_001 + rng.permutation(patients)[patient],
+            column["admission"]: 5_000_001 + rng.permutation(admissions)[admission],
+            column["name"]: [f"Fictitious Patient {number + 1:04d}" for number in patient],
+            column["birth_date"]: born,
+            column["age"]: [(a - b).days // 365 for a, b in zip(admitted, born, strict=True)],
+            column["ward"]: [f"Simulated ward {'ABC'[number % 3]}" for number in patient],
+            column["date"]: pd.Series(forms, dtype=object),
+            column["year"]: [d.year for d in admitted],
+            group["code_column"]: np.where(member | (decoy == 1), group["code"], 0),
+            group["date_column"]: treated,
+        }
+    )

@@ -1,0 +1,26 @@
+"""The baseline's settings beyond the schema."""
+
+from collections.abc import Iterator
+
+from netgain.config.load import Config
+from netgain.errors import InputError, nearest
+from netgain.regression.formula import parse_formula
+
+
+def resolve(config: Config) -> Iterator[str]:
+    baseline, cohort = config["baseline"], config["cohort"]
+    if baseline["use"] == "published" and not baseline["published"]:
+        yield "baseline.use is published, but baseline.published is not set. Give the file of its coefficients."
+    if not (baseline["formula"] and cohort):
+        return
+    try:
+        formula = parse_formula(baseline["formula"])
+    except InputError as error:
+        yield f"baseline.formula: {error}"
+        return
+    if formula.outcome not in (None, "outcome", cohort["outcome"]):
+        yield f"baseline.formula has the outcome {formula.outcome!r}. Give the terms alone, as in `age + sex`."
+    for name in formula.variables:
+        if name not in cohort["predictors"]:
+            hint = nearest(name, cohort["predictors"])
+            yield f"baseline.formula names {name!r}, which is not in cohort.predictors.{hint}"

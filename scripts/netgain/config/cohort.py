@@ -1,0 +1,37 @@
+"""The cohort's settings beyond the schema."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from netgain.config.load import Config, read_yaml
+from netgain.config.schema import DataFile
+
+_RESERVED = ("intercept", "admissions", "suppressed", "structure", "probability")
+
+
+def resolve(config: Config) -> Iterator[str]:
+    cohort = config["cohort"]
+    if isinstance(cohort["predictors"], list):
+        cohort["predictors"] = {name: name for name in cohort["predictors"]}
+    cohort["formula"] = (config["baseline"] or {}).get("formula")
+    roles = {cohort[role].casefold(): role for role in ("outcome", "patient", "admission", "date") if cohort[role]}
+    for name, column in cohort["predictors"].items():
+        if role := roles.get(column.casefold()):
+            yield f"cohort.predictors lists {column!r}, which is cohort.{role}. Leave it out of the predictors."
+        if name in _RESERVED:
+            yield f"cohort.predictors cannot use the name {name!r}. Write `another_name: {column}`."
+    for name, conditions in cohort["flags"].items():
+        if any(("equals" in condition) == ("present" in condition) for condition in conditions):
+            yield f"cohort.flags.{name}: each condition needs either `equals` or `present`."
+    for column, treatment in cohort["keep"].items():
+        if treatment == "days_from_admission" and not cohort["date"]:
+            yield f"cohort.keep.{column} is days_from_admission, which needs cohort.date."
+        if roles.get(column.casefold()) in ("patient", "admission", "date") and treatment in ("value", "age"):
+            yield f"cohort.keep.{column} would keep an identifier as it is. Remove it; it is already pseudonymised."
+        if column == "year" and cohort["date"]:
+            yield "cohort.keep.year clashes with the year of cohort.date, which is kept already. Remove it."
+    if config["derived"]["synthetic"]:
+        folder = Path(config["derived"]["root"], "data")
+        recipe = read_yaml(folder / "stand_in.yaml")
+        files = {key: DataFile(str(folder / recipe[key]), "cohort.data") for key in ("profiles", "published")}
+        config["derived"]["stand_in"] = recipe | files

@@ -1,0 +1,89 @@
+"""From what Snakemake read to a complete, checked config."""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from netgain.config.messages import violations
+from netgain.config.schema import DataFile, YamlLoader, complete, load_schema
+from netgain.errors import InputError
+
+Config = dict[str, Any]
+
+
+def read_yaml(path: str | Path) -> Config:
+    """A config file's content, refusing what YAML would settle silently: a key given twice."""
+    try:
+        text = Path(path).read_bytes()
+        repeats = list(_repeated_keys(yaml.compose(text, YamlLoader), path, set()))
+        content = yaml.load(text, YamlLoader)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). `netgain init .` writes one.") from None
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or "it is not UTF-8 text"
+        raise InputError(f"{path}{line} is not valid YAML: {problem}. Check indents, quotes and brackets.") from None
+    if repeats:
+        raise InputError("\n".join(repeats))
+    if not isinstance(content, dict):
+        raise InputError(f"{path} holds no settings. It needs a section such as `cohort:`.")
+    return content
+
+
+def _repeated_keys(node: yaml.Node | None, path: str | Path, visited: set[int]) -> Iterator[str]:
+    if not isinstance(node, yaml.CollectionNode) or id(node) in visited:
+        return
+    visited.add(id(node))
+    children = node.value
+    if isinstance(node, yaml.MappingNode):
+        children, seen = [value for _, value in node.value], set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                yield f"{path}, line {key.start_mark.line + 1}: {key.value} is given twice. Keep one."
+            seen.add(str(key.value))
+    for child in children:
+        yield from _repeated_keys(child, path, visited)
+
+
+def check_config(raw: Config, root: Path, files: Iterable[str | Path] = ()) -> Config:
+    """The config with its defaults, or an `InputError` with one line per problem.
+
+    A section that is off is None. `root` holds the Snakefile, and `files` are the YAML files behind `raw`.
+    The key `derived` gains `root`, `synthetic` (is the cohort?) and `dca` (its defaults if it is off).
+    """
+    for path in files:
+        read_yaml(path)
+    schema = load_schema(root / "workflow" / "schemas")
+    config = complete(dict(raw), schema)
+    problems = violations(config, schema)
+    if not problems:
+        config["derived"] = {
+            "root": str(root),
+            "synthetic": bool(config["cohort"]) and config["cohort"]["data"] == "synthetic",
+            "dca": config["dca"] or complete({}, schema["properties"]["dca"]),
+        }
+        for section in schema["properties"]:
+            if config.get(section) not in (None, {}) and find_spec(module := f"netgain.config.{section}"):
+                problems += import_module(module).resolve(config)
+        problems += [
+            f"{file.key} is {str(file)!r}, which is not a file. Paths are relative to the folder that you run in."
+            for file in data_files(config)
+            if not Path(file).is_file()
+        ]
+    if problems:
+        raise InputError("\n".join(dict.fromkeys(problems)))
+    return config
+
+
+def data_files(values: Any) -> Iterator[DataFile]:
+    """Every input file named anywhere in `values`."""
+    if isinstance(values, DataFile):
+        yield values
+    elif isinstance(values, dict | list | tuple):
+        for value in values.values() if isinstance(values, dict) else values:
+            yield from data_files(value)

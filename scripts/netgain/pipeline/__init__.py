@@ -1,0 +1,1 @@
+"""Where the library meets the disk: settings files, steps, provenance and the manifest."""

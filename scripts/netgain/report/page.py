@@ -1,0 +1,90 @@
+"""The report as one HTML page that makes no request, and its tables as one workbook."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+
+from netgain.report.parts import Listing, Picture, Results, Section, number
+from netgain.tables.workbook import frame_rows, workbook_bytes
+
+_PIXELS = 1100
+_ROWS_SHOWN = 60
+_SHEET_NAME = 31
+# The answers of these sections lead; the others follow in the order of the sections.
+_LEADING = ("layer", "sweeps")
+
+
+def build_sections(published: Sequence[Mapping[str, Any]]) -> list[tuple[Results, Section]]:
+    every = [Results(**entry) for entry in published]
+    return [(results, import_module(f"netgain.report.sections.{results.kind}").section(results)) for results in every]
+
+
+def _anchor(results: Results) -> str:
+    return "_".join(filter(None, [results.kind, results.name]))
+
+
+def _embedded(path: Path) -> str:
+    """A screen-sized copy with a palette, a fifth of the print version's bytes."""
+    with Image.open(path) as image:
+        small = image.convert("RGB").reduce(max(1, round(image.width / _PIXELS)))
+    out = io.BytesIO()
+    small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(out, "png")
+    return "data:image/png;base64," + base64.b64encode(out.getvalue()).decode()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    return value if isinstance(value, str) else number(value)
+
+
+def report_html(
+    sections: Sequence[tuple[Results, Section]],
+    provenance: Sequence[Mapping[str, Any]],
+    leftovers: Sequence[str],
+) -> str:
+    environment = Environment(
+        loader=PackageLoader("netgain.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"anchor": _anchor, "embedded": _embedded, "cell": _cell}
+    environment.tests |= {
+        "picture": lambda x: isinstance(x, Picture),
+        "numeric": pd.api.types.is_numeric_dtype,
+    }
+    ranked = sorted(sections, key=lambda pair: (*_LEADING, pair[0].kind).index(pair[0].kind))
+    return environment.get_template("report.html.j2").render(
+        sections=sections,
+        answers=[(results, *answer) for results, section in ranked for answer in section.answers.items()],
+        references=sorted({reference for _, section in sections for reference in section.references}),
+        inputs=sorted({item for record in provenance for item in record["data"].items()}),
+        code=provenance[0] if provenance else None,
+        leftovers=leftovers,
+        rows_shown=_ROWS_SHOWN,
+    )
+
+
+def report_workbook(sections: Sequence[tuple[Results, Section]]) -> bytes:
+    """A sheet for each table of the report, behind a sheet of contents."""
+    contents: list[list[object]] = [["sheet", "section", "table", "simulated data"]]
+    sheets = {"contents": contents}
+    for results, section in sections:
+        for exhibit in section.exhibits:
+            if isinstance(exhibit, Listing):
+                title = f"{results.name or results.kind}_{exhibit.name}"[:_SHEET_NAME]
+                if title in sheets:
+                    title = f"{title[: _SHEET_NAME - 4]}_{len(sheets)}"
+                sheets[title] = frame_rows(exhibit.frame)
+                contents.append([title, section.title, exhibit.caption, results.synthetic])
+    return workbook_bytes(sheets)

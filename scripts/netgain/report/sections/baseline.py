@@ -1,0 +1,92 @@
+"""The refit in the report."""
+
+from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+
+_METRICS = {
+    "auc": "AUC",
+    "calibration_slope": "Calibration slope",
+    "mean_risk": "Mean predicted risk",
+    "prevalence": "Observed event rate",
+    "net_benefit": "Observed net benefit",
+}
+
+
+def section(results: Results) -> Section:
+    settings, coefficients = results.settings, results.table("coefficients", text=["term"])
+    performance = results.table("performance")
+    auc, slope = (performance.set_index("metric").loc[name] for name in ("auc", "calibration_slope"))
+    level, resamples, failed = (
+        percent(settings["interval"]),
+        settings["bootstrap"],
+        coefficients["failed_resamples"][0],
+    )
+    verdict = f"The refitted model has an AUC of {number(auc['apparent'])}"
+    if resamples > failed:
+        verdict += (
+            f", or {number(auc['corrected'])} after correcting for optimism. "
+            f"Its corrected calibration slope is {number(slope['corrected'])}, where 1 is ideal"
+        )
+    cautions = ["Optimism is reported here and is not subtracted from later results."]
+    alarms: list[str] = []
+    if failed:
+        (alarms if failed > 0.1 * resamples else cautions).append(
+            f"{number(failed)} of {number(resamples)} resamples have no finite estimate and are left out of the "
+            "intervals, which may be too narrow. Consider baseline.penalty: firth, or fewer terms."
+        )
+    if settings["penalty"] == "firth":
+        cautions.append(
+            "For a predictor that separates events from non-events, the robust error and the bootstrap interval "
+            "are too narrow; use its model-based error."
+        )
+    if settings["use"] != "refit":
+        cautions.append("Later sections build on the equation named in baseline.use, not on this refit.")
+    if results.synthetic:
+        cautions.append("Robust errors and intervals depend on who the patients are, so here they only illustrate.")
+    if settings["published"]:
+        performance["published"] = results.table("published_performance")["apparent"]
+    headers = {"metric": "Measure", "threshold": "Threshold", "apparent": "Apparent", "optimism": "Optimism"}
+    headers |= {
+        "corrected": "Corrected",
+        **({"published": "Published equation"} if settings["published"] else {}),
+    }
+    exhibits: list[Picture | Listing] = [
+        results.picture("coefficients", f"Coefficients with {level} patient-bootstrap intervals.", key=True),
+        Listing(
+            "performance",
+            relabel(performance.replace({"metric": _METRICS}), **headers),
+            "Performance on the cohort.",
+            key=True,
+        ),
+        Listing(
+            "coefficients",
+            relabel(
+                coefficients,
+                term="Term",
+                estimate="Estimate",
+                se_model="Model SE",
+                se_robust="Clustered SE",
+                lower="Lower",
+                upper="Upper",
+                odds_ratio="Odds ratio",
+                published="Published",
+            ),
+            f"Coefficients on the log odds scale, with {level} intervals.",
+        ),
+        results.picture("calibration", "Apparent calibration, in groups of the refit's risk."),
+        Listing(
+            "published_counts",
+            results.table("published_counts", text=["term"]).rename(columns=str.capitalize),
+            "The paper's counts against the rows before twin removal; the intercept stands for everyone.",
+        ),
+    ]
+    method = "Firth's penalised likelihood (Firth 1993)" if settings["penalty"] == "firth" else "maximum likelihood"
+    terms = settings["formula"] or " + ".join(coefficients["term"][1:])
+    methods = f"A logistic model ({terms}) was fitted by {method}, with standard errors clustered by patient."
+    references = ["Firth D. Biometrika 1993;80:27-38."] if settings["penalty"] == "firth" else []
+    if resamples:
+        methods += (
+            f" Patients were resampled {number(resamples)} times and the model refitted each time, for {level} "
+            "percentile intervals and for optimism (Harrell et al. 1996)."
+        )
+        references.append("Harrell FE, Lee KL, Mark DB. Stat Med 1996;15:361-387.")
+    return Section("Clinical model", f"{verdict}.", exhibits, methods, references, cautions, alarms)

@@ -1,0 +1,74 @@
+"""The cohort in the report."""
+
+import pandas as pd
+
+from netgain.report.parts import Listing, Results, Section, number, percent, relabel
+
+_STEPS = {
+    "rows_read": "Rows read",
+    "incomplete": "Removed: outcome or a predictor missing",
+    "twins_removed": "Removed: non-event twin of an event row",
+    "duplicates_removed": "Removed: exact duplicate",
+    "admissions": "Admissions analysed",
+    "patients": "Patients",
+    "events": "Events",
+}
+
+
+def section(results: Results) -> Section:
+    flow, min_cell = results.table("flow"), results.settings["min_cell"]
+    count = flow.set_index("step")["count"]
+    events = "The number of events is not shown."
+    if pd.notna(count["events"]):
+        events = f"{number(count['events'])} ({percent(count['events'] / count['admissions'], 2)}) had the outcome."
+    cautions = ["Pseudonymised is not anonymous. Have the results checked before they leave your institution."]
+    if (lost := count["incomplete"] / count["rows_read"]) > 0.05:
+        cautions.insert(
+            0, f"{percent(lost, 2)} of the rows were incomplete and left out; they may differ from the rest."
+        )
+    if not results.settings["patient"]:
+        cautions.append("No patient column is set, so every admission counts as a different patient.")
+    hidden = f" Counts from 1 to {min_cell - 1} are not shown, nor those that give them away." * (min_cell > 1)
+    used = results.table("columns", text=["column"]).query("treatment != 'dropped'")
+    return Section(
+        title="Cohort",
+        verdict=f"{number(count['admissions'])} admissions of {number(count['patients'])} patients remain. {events}",
+        exhibits=[
+            Listing(
+                "flow",
+                relabel(flow.replace({"step": _STEPS}), step="Step", count="Count"),
+                f"From the export to the cohort.{hidden}",
+                key=True,
+            ),
+            Listing(
+                "admissions_per_patient",
+                relabel(
+                    results.table("admissions_per_patient", text=["admissions"]),
+                    admissions="Admissions",
+                    patients="Patients",
+                ),
+                "Patients by their number of admissions.",
+            ),
+            Listing(
+                "predictors",
+                relabel(
+                    results.table("predictors", text=["predictor"]),
+                    predictor="Predictor",
+                    kind="Read as",
+                    distinct="Distinct values",
+                ),
+                "How each predictor was read.",
+            ),
+            Listing(
+                "columns",
+                relabel(used, column="Column", treatment="Treatment"),
+                "The only columns that left the reading step.",
+            ),
+        ],
+        cautions=cautions,
+        methods=(
+            "Rows with the outcome and every predictor were included. Rows of one admission were collapsed into "
+            "one, counted as an event if any was. Identifiers were replaced by keyed hashes (HMAC-SHA-256) and "
+            f"dates by their year.{hidden}"
+        ),
+    )

@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from netgain.cohort.study import prepare_cohort
+from netgain.pipeline.key import pseudonym_key
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    settings = step.settings["cohort"]
+    settings = settings | {"data": step.input.export or settings["data"]}
+    key = pseudonym_key(Path(settings["key"]))
+    prepared = prepare_cohort(settings, step.read, key, min_cell=step.settings["min_cell"])
+    step.write(**prepared.tables, extract=prepared.extract.frame())
+    step.save("cohort", prepared.cohort)

@@ -1,0 +1,113 @@
+"""A study in a temporary folder that runs the real command, and where the tests' figures are."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+
+from netgain.config.load import check_config
+from netgain.tables.reader import read_table
+from netgain.tables.writer import read_result
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+# Without bytecode, every job's imports take three times as long.
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+
+
+def unshipped(path):
+    """A file that may not be redistributed, from a folder `shared` beside the checkout; else skip the test."""
+    file = ROOT.parent / "shared" / path
+    if not file.exists():
+        pytest.skip(f"{file.name} may not be redistributed and is not on this machine")
+    return file
+
+
+def demo_config(*sections):
+    """The demo's config, or only those sections of it."""
+    config = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
+    for part in sorted((ROOT / "config" / "pending").glob("*.yaml")):
+        config |= yaml.safe_load(part.read_text())
+    return {key: config[key] for key in sections or config}
+
+
+def checked(config):
+    """`config` with its defaults, as the rules see it. Paths are relative to the current folder."""
+    return check_config(config, ROOT)
+
+
+def read(path, columns=(), **options):
+    """A `Reader` for library tests."""
+    return read_table(path, columns, **options)
+
+
+@dataclass(frozen=True)
+class Run:
+    code: int
+    output: str
+
+    @property
+    def jobs(self):
+        """The rules that ran, or would in a dry run, less those that are only targets."""
+        blocks = re.findall(r"^(?:local)?rule (\w+):\n((?:    .*\n)+)", self.output, flags=re.MULTILINE)
+        return sorted(rule for rule, block in blocks if "    output:" in block)
+
+    @property
+    def errors(self):
+        """Our own error lines."""
+        return [line.removeprefix("Error: ") for line in self.output.splitlines() if line.startswith("Error: ")]
+
+
+class Study:
+    """A folder with the demo's input files, in which `run` calls Snakemake."""
+
+    def __init__(self, folder, root=ROOT):
+        self.folder, self.root = Path(folder), root
+        if not (self.folder / "data").exists():
+            shutil.copytree(ROOT / "data", self.folder / "data", ignore=shutil.ignore_patterns("private"))
+
+    def configure(self, config):
+        (self.folder / "config").mkdir(exist_ok=True)
+        (self.folder / "config" / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+        return self
+
+    def command(self, *arguments, cores=1):
+        snakefile = self.root / "Snakefile"
+        return [
+            sys.executable,
+            "-m",
+            "snakemake",
+            "-s",
+            str(snakefile),
+            f"--cores={cores}",
+            *map(str, arguments),
+        ]
+
+    def run(self, *arguments, cores=1, fails=False, environment=None):
+        done = subprocess.run(
+            self.command(*arguments, cores=cores),
+            cwd=self.folder,
+            env=ENVIRONMENT | (environment or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert bool(done.returncode) == fails, done.stdout[-6000:]
+        assert "Traceback" not in done.stdout, done.stdout[-6000:]
+        return Run(done.returncode, done.stdout)
+
+    def table(self, name, **options) -> pd.DataFrame:
+        """results/<name>.csv"""
+        return read_result(self.folder / "results" / f"{name}.csv", **options)
+
+    def results(self):
+        """The bytes of everything under results/."""
+        files = (path for path in (self.folder / "results").rglob("*") if path.is_file())
+        return {path.relative_to(self.folder).as_posix(): path.read_bytes() for path in files}

@@ -1,0 +1,78 @@
+# Needs: the cohort. Makes: the equations that later sections build on, and the refit's tables.
+
+BOOTSTRAP = {"resamples": CONFIG["baseline"]["bootstrap"], "seed": SEED}
+
+
+rule baseline_refit:
+    """The clinical model's coefficients, with patient-clustered errors and bootstrap intervals."""
+    input:
+        settings=settings("baseline", baseline=CONFIG["baseline"], bootstrap=BOOTSTRAP, min_cell=MIN_CELL),
+        cohort=rules.cohort_tables.output.cohort,
+    output:
+        coefficients="results/baseline/coefficients.csv",
+        calibration="results/baseline/calibration.csv",
+        published_counts="results/baseline/published_counts.csv",
+        provenance="results/baseline/provenance.json",
+        equations="work/baseline/equations.pkl",
+        refit="work/baseline/refit.pkl",
+    log:
+        "logs/baseline_refit.log",
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    script:
+        "../../scripts/steps/baseline_refit.py"
+
+
+rule baseline_performance:
+    """How well does the model discriminate and decide, and how much of that is optimism?"""
+    input:
+        settings=settings(
+            "baseline_performance",
+            thresholds=CONFIG["derived"]["dca"]["thresholds"],
+            bootstrap=BOOTSTRAP,
+            **pick("baseline", "penalty"),
+        ),
+        cohort=rules.cohort_tables.output.cohort,
+        equations=rules.baseline_refit.output.equations,
+        refit=rules.baseline_refit.output.refit,
+    output:
+        performance="results/baseline/performance.csv",
+        published_performance="results/baseline/published_performance.csv",
+        provenance="results/baseline/performance.provenance.json",
+    log:
+        "logs/baseline_performance.log",
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    script:
+        "../../scripts/steps/baseline_performance.py"
+
+
+rule baseline_figures:
+    """The coefficients against the published ones, and calibration."""
+    localrule: True
+    input:
+        settings=settings("baseline_figures", figures=FIGURES, **pick("baseline", "interval")),
+        coefficients=rules.baseline_refit.output.coefficients,
+        calibration=rules.baseline_refit.output.calibration,
+    output:
+        coefficients=figure("results/baseline/coefficients"),
+        calibration=figure("results/baseline/calibration"),
+    log:
+        "logs/baseline_figures.log",
+    script:
+        "../../scripts/steps/baseline_figures.py"
+
+
+rule baseline:
+    """The clinical model's section."""
+    input:
+        publish(
+            "baseline",
+            rules.baseline_refit.output,
+            rules.baseline_performance.output,
+            rules.baseline_figures.output,
+            settings=CONFIG["baseline"],
+            synthetic=SYNTHETIC,
+        ),

@@ -1,0 +1,53 @@
+# Needs: the export named in cohort.data. Makes: the pseudonymised cohort under work/, and its counts.
+
+
+if SYNTHETIC:
+
+    rule stand_in:
+        """A simulated export with the public figures of the demo's cohort."""
+        input:
+            settings=settings("stand_in", recipe=CONFIG["derived"]["stand_in"]),
+        output:
+            export=f"work/synthetic/{CONFIG['derived']['stand_in']['file']}",
+        log:
+            "logs/stand_in.log",
+        resources:
+            mem_mb=500,
+            runtime=5,
+        script:
+            "../../scripts/steps/stand_in.py"
+
+
+rule cohort_tables:
+    """Which admissions are analysed, once identifiers, incomplete rows and twins are gone?"""
+    input:
+        settings=settings("cohort", cohort=CONFIG["cohort"], min_cell=MIN_CELL),
+        export=rules.stand_in.output.export if SYNTHETIC else [],
+    output:
+        flow="results/cohort/flow.csv",
+        columns="results/cohort/columns.csv",
+        predictors="results/cohort/predictors.csv",
+        profiles="results/cohort/profiles.csv",
+        admissions_per_patient="results/cohort/admissions_per_patient.csv",
+        checks="results/cohort/checks.csv",
+        provenance="results/cohort/provenance.json",
+        extract="work/cohort/extract.csv",
+        cohort="work/cohort/cohort.pkl",
+    log:
+        "logs/cohort_tables.log",
+    resources:
+        mem_mb=3000,
+        runtime=10,
+    script:
+        "../../scripts/steps/cohort_tables.py"
+
+
+rule cohort:
+    """The cohort section."""
+    input:
+        publish(
+            "cohort",
+            rules.cohort_tables.output,
+            settings={"min_cell": MIN_CELL, **pick("cohort", "patient")},
+            synthetic=SYNTHETIC,
+        ),

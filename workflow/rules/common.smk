@@ -1,0 +1,55 @@
+# Reads and checks the config, and gives the rules their three helpers: `settings`, `figure` and `publish`.
+import sys
+from pathlib import Path
+
+from netgain.config.load import check_config, read_yaml
+from netgain.errors import InputError
+from netgain.pipeline.settings import SettingsFiles
+
+try:
+    # A user's --configfile stands alone: Snakemake would merge it into the demo's analyses.
+    if not workflow.overwrite_configfiles and (Path("config/config.yaml").exists() or not config):
+        read_yaml("config/config.yaml")
+
+        configfile: "config/config.yaml"
+
+
+    CONFIG = check_config(config, Path(str(workflow.current_basedir)).parents[1], workflow.overwrite_configfiles)
+    settings = SettingsFiles(CONFIG, write=workflow.is_main_process)
+except InputError as error:
+    sys.exit(error.report())
+except OSError as error:
+    sys.exit(f"Error: {error.filename}: {error.strerror}. Mend that and run again.")
+
+SEED = CONFIG["seed"]
+MIN_CELL = CONFIG["disclosure"]["min_cell"]
+SYNTHETIC = CONFIG["derived"]["synthetic"]
+HAS_BASELINE = bool(CONFIG["cohort"] and CONFIG["baseline"])
+FIGURES = CONFIG["figures"]
+PUBLISHED = []
+
+
+wildcard_constraints:
+    name="[a-z][a-z0-9_]*",
+
+
+def pick(section, *keys):
+    """Those keys of a config section, so that an edit of any other does not rerun the step."""
+    return {key: CONFIG[section][key] for key in keys}
+
+
+def figure(stem):
+    """A figure's files. There is always a PNG, since the report shows it."""
+    return [f"{stem}.{kind}" for kind in dict.fromkeys(["png", *FIGURES["formats"]])]
+
+
+def publish(kind, *outputs, name=None, settings, synthetic):
+    """Enter rules' outputs in the manifest and the report, whose section may also read `settings`."""
+    paths = [str(path).replace("{name}", name or "") for output in outputs for path in output]
+    files = [path for path in paths if path.startswith("results/")]
+    PUBLISHED.append({"kind": kind, "name": name, "files": files, "settings": settings, "synthetic": synthetic})
+    return files
+
+
+def published_files():
+    return [path for section in PUBLISHED for path in section["files"]]

@@ -1,0 +1,51 @@
+# Needs: the cohort, the baseline, and the copula if there is one. Makes: decision curves and the MCID.
+
+
+rule dca_tables:
+    """Net benefit of each strategy at each risk threshold, and the gain that would matter."""
+    input:
+        settings=settings(
+            "dca", dca=CONFIG["dca"], bootstrap=BOOTSTRAP, min_cell=MIN_CELL, **pick("baseline", "interval", "use")
+        ),
+        cohort=rules.cohort_tables.output.cohort,
+        equations=rules.baseline_refit.output.equations,
+        refit=rules.baseline_refit.output.refit,
+        ensemble="work/copula/ensemble.pkl" if CONFIG["copula"] else [],
+    output:
+        summary="results/dca/summary.csv",
+        curves="results/dca/curves.csv",
+        provenance="results/dca/provenance.json",
+    log:
+        "logs/dca_tables.log",
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    script:
+        "../../scripts/steps/dca_tables.py"
+
+
+rule dca_figures:
+    """The decision curve, and true positives, false positives and MCID by threshold."""
+    localrule: True
+    input:
+        settings=settings("dca_figures", figures=FIGURES),
+        curves=rules.dca_tables.output.curves,
+    output:
+        decision_curve=figure("results/dca/decision_curve"),
+        yields=figure("results/dca/yields"),
+    log:
+        "logs/dca_figures.log",
+    script:
+        "../../scripts/steps/dca_figures.py"
+
+
+rule dca:
+    """The decision-curve section."""
+    input:
+        publish(
+            "dca",
+            rules.dca_tables.output,
+            rules.dca_figures.output,
+            settings={**pick("dca", "mcid_fraction"), **pick("baseline", "interval")},
+            synthetic=SYNTHETIC,
+        ),

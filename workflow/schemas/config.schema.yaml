@@ -1,0 +1,49 @@
+# Every setting, with its default. netgain.config.schema explains `shorthand`, `format: file` and `hint`.
+# A section that is absent or null is off, but for baseline and dca, which are on unless null.
+type: object
+additionalProperties: false
+properties:
+  seed:
+    description: Every random stream derives from this and the name of its step.
+    type: integer
+    minimum: 0
+    default: 1
+  encoding:
+    description: Encoding of the text files that have no `encoding` key of their own.
+    type: string
+    default: utf-8
+  disclosure:
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      min_cell:
+        description: Counts from 1 to one less than this are not published. 1 turns the rule off.
+        type: integer
+        minimum: 1
+        maximum: 1000
+        default: 5
+  figures:
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      width_in: {description: Width in inches., type: number, minimum: 3, maximum: 14, default: 7}
+      dpi: {description: Pixels per inch of the PNG., type: integer, minimum: 50, maximum: 1200, default: 300}
+      formats:
+        description: A PNG is always written, since the report shows it.
+        type: array
+        shorthand: list
+        items: {type: string, enum: [png, svg, pdf]}
+        default: [png]
+  cohort: {$ref: cohort.schema.yaml}
+  baseline: {$ref: baseline.schema.yaml}
+  dca: {$ref: dca.schema.yaml}
+  copula: {$ref: copula.schema.yaml}
+  evidence: {$ref: evidence.schema.yaml}
+  layer: {$ref: layer.schema.yaml}
+  sweeps: {$ref: sweeps.schema.yaml}
+  models: {$ref: models.schema.yaml}
+  sum_scores: {$ref: sum_scores.schema.yaml}
+  meta: {$ref: meta.schema.yaml}
+  kinetics: {$ref: kinetics.schema.yaml}

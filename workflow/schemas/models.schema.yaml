@@ -1,0 +1,2 @@
+type: "null"
+default: null
