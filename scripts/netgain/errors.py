@@ -8,8 +8,24 @@ from difflib import get_close_matches
 class InputError(ValueError):
     """Bad data or settings. Each line says where, what and what to do, and holds no patient value."""
 
-    def report(self) -> str:
-        return "\n".join(f"Error: {line}" for line in str(self).splitlines())
+
+def explain(error: InputError | OSError) -> str:
+    """The lines that a user sees."""
+    text = (
+        f"{error.filename or 'A file'}: {error.strerror}. Mend that and run again."
+        if isinstance(error, OSError)
+        else str(error)
+    )
+    return "\n".join(f"Error: {line}" for line in text.splitlines())
+
+
+@contextmanager
+def exit_on_error() -> Iterator[None]:
+    """End the program with the message alone, and no traceback, on bad input or a disk that fails."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise SystemExit(explain(error)) from None
 
 
 def nearest(word: object, known: Iterable[str]) -> str:

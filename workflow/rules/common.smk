@@ -3,23 +3,20 @@ import sys
 from pathlib import Path
 
 from netgain.config.load import check_config, read_yaml
-from netgain.errors import InputError
+from netgain.errors import exit_on_error
 from netgain.pipeline.settings import SettingsFiles
 
-try:
-    # A user's --configfile stands alone: Snakemake would merge it into the demo's analyses.
-    if not workflow.overwrite_configfiles and (Path("config/config.yaml").exists() or not config):
+# A user's --configfile stands alone: Snakemake would merge it into the demo's analyses.
+if not workflow.overwrite_configfiles and (Path("config/config.yaml").exists() or not config):
+    with exit_on_error():
         read_yaml("config/config.yaml")
 
-        configfile: "config/config.yaml"
+    configfile: "config/config.yaml"
 
 
+with exit_on_error():
     CONFIG = check_config(config, Path(str(workflow.current_basedir)).parents[1], workflow.overwrite_configfiles)
     settings = SettingsFiles(CONFIG, write=workflow.is_main_process)
-except InputError as error:
-    sys.exit(error.report())
-except OSError as error:
-    sys.exit(f"Error: {error.filename}: {error.strerror}. Mend that and run again.")
 
 SEED = CONFIG["seed"]
 MIN_CELL = CONFIG["disclosure"]["min_cell"]

@@ -25,8 +25,6 @@ rule dca_tables:
 
 
 rule dca_figures:
-    """The decision curve, and true positives, false positives and MCID by threshold."""
-    localrule: True
     input:
         settings=settings("dca_figures", figures=FIGURES),
         curves=rules.dca_tables.output.curves,
@@ -35,6 +33,8 @@ rule dca_figures:
         yields=figure("results/dca/yields"),
     log:
         "logs/dca_figures.log",
+    """The decision curve, and true positives, false positives and MCID by threshold."""
+    localrule: True
     script:
         "../../scripts/steps/dca_figures.py"
 

@@ -16,9 +16,9 @@ def stage(path: Path, content: bytes) -> Path:
     draft = path.with_name(f".{path.name}.part")
     try:
         draft.write_bytes(content)
-    except OSError:
+    except OSError as error:
         draft.unlink(missing_ok=True)
-        raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
     return draft
 
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import netgain
 from netgain.config.load import Config, data_files
+from netgain.errors import exit_on_error
 from netgain.pipeline.files import sha256, stage
 
 FOLDER = "work/settings"
@@ -50,7 +51,8 @@ class SettingsFiles:
             }
             content = json.dumps({"settings": values, "files": files, **self._code}, indent=1).encode()
             if not path.is_file() or path.read_bytes() != content:
-                stage(path, content).replace(path)
+                with exit_on_error():
+                    stage(path, content).replace(path)
         return path.as_posix()
 
     def each(self, step: str, analyses: dict[str, dict[str, Any]]) -> str:

@@ -15,7 +15,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from netgain.errors import InputError
+from netgain.errors import InputError, explain
 from netgain.pipeline.files import portable, sha256, stage
 from netgain.tables.reader import Source, read_table
 from netgain.tables.table import Table
@@ -145,10 +145,8 @@ def _shareable(value: Any, files: Collection[str]) -> Any:
 
 
 def _explain(error: Exception) -> str:
-    if isinstance(error, InputError):
-        return error.report()
-    if isinstance(error, OSError):
-        return f"Error: {error.filename or 'a file'}: {error.strerror}. Mend that and run again."
+    if isinstance(error, InputError | OSError):
+        return explain(error)
     if isinstance(error, MemoryError):
         return "Error: this step ran out of memory. Give it more, or use fewer rows or draws."
     # The text of an unforeseen exception may quote a patient's value.
