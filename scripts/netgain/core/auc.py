@@ -22,7 +22,7 @@ def weighted_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
     if score.ndim == 1:
         starts = np.flatnonzero(np.diff(score[order], prepend=-np.inf) > TIE)
         cases, others = (np.add.reduceat(v[..., order], starts, axis=-1) for v in (cases, others))
-        outranked = np.cumsum(others, axis=-1) - others / 2
+        outranked: Floats = np.cumsum(others, axis=-1) - others / 2
     else:
         cases, others, score, order = np.broadcast_arrays(cases, others, score, order)
         cases, others, score = (np.take_along_axis(v, order, axis=-1) for v in (cases, others, score))

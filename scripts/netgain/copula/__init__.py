@@ -1,0 +1,1 @@
+"""A Gaussian copula of yes/no predictors, for a study that has only a paper's margins."""

@@ -1,0 +1,65 @@
+"""Correlation structures: named parameters with bounds, each adding to some pairs of predictors."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from netgain.core.arrays import Floats
+from netgain.errors import InputError, nearest
+
+LEAST_EIGENVALUE = 1e-3
+
+
+@dataclass(frozen=True)
+class Structure:
+    """The matrix is `base` plus each free parameter times its 0/1 pattern (parameters, K, K)."""
+
+    base: Floats
+    names: list[str]
+    patterns: Floats
+    lower: Floats
+    upper: Floats
+
+    @classmethod
+    def fixed(cls, matrix: Floats) -> Self:
+        return cls(matrix, [], np.empty((0, *matrix.shape)), np.empty(0), np.empty(0))
+
+    @classmethod
+    def of(cls, parameters: Mapping[str, Mapping[str, Any]], predictors: Sequence[str], key: str) -> Self:
+        """From a structure of the config, whose `key` errors name."""
+        patterns = {name: _pattern(rule, predictors, f"{key}.{name}") for name, rule in parameters.items()}
+        free = [name for name, rule in parameters.items() if rule["value"] is None]
+        base = np.eye(len(predictors))
+        for name in (name for name in parameters if name not in free):
+            base += parameters[name]["value"] * patterns[name]
+        lower, upper = (np.array([parameters[name][end] for name in free], dtype=float) for end in ("lower", "upper"))
+        return cls(base, free, np.array([patterns[name] for name in free]).reshape(-1, *base.shape), lower, upper)
+
+    def matrix(self, theta: Floats) -> Floats:
+        """(..., parameters) to (..., K, K); not always positive definite."""
+        return self.base + np.tensordot(theta, self.patterns, axes=1)
+
+
+def _pattern(rule: Mapping[str, Any], predictors: Sequence[str], key: str) -> Floats:
+    sides = []
+    for group in rule["between"] or [rule["within"]] * 2:
+        for name in group:
+            if name not in predictors and group != ["all"]:
+                raise InputError(f"{key} names {name!r}, which baseline.published lacks.{nearest(name, predictors)}")
+        sides.append(np.isin(predictors, group) | (group == ["all"]))
+    pairs = (np.outer(*sides) | np.outer(*sides).T) & ~np.eye(len(predictors), dtype=bool)
+    if not pairs.any():
+        raise InputError(f"{key} covers no pair of predictors. Name at least two different ones.")
+    return pairs.astype(float)
+
+
+def smallest_eigenvalue(matrix: Floats) -> Floats:
+    return np.linalg.eigvalsh(matrix)[..., 0]
+
+
+def repaired(matrix: Floats) -> tuple[Floats, Floats]:
+    """(R + sI)/(1 + s), and the s that lifts R's smallest eigenvalue to 0.001; s is 0 for a sound matrix."""
+    lift = np.maximum(LEAST_EIGENVALUE - smallest_eigenvalue(matrix), 0)
+    return (matrix + lift[..., None, None] * np.eye(matrix.shape[-1])) / (1 + lift[..., None, None]), lift

@@ -1,0 +1,47 @@
+"""The latent correlation of two yes/no variables."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import ndtri
+
+from netgain.core.arrays import Bools, Floats, Ints
+from netgain.tables.disclosure import is_small
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(64)
+
+
+def tetrachoric(both: float, first: float, second: float) -> float:
+    """The correlation at which two thresholded normals with these margins are both 1 with chance `both`."""
+    h, k = ndtri(first), ndtri(second)
+
+    def excess(angle: float) -> float:
+        # Plackett's identity, integrated over arcsin(rho), where it is smooth up to rho = 1.
+        t = angle * (_NODES + 1) / 2
+        density = np.exp(-(h * h + k * k - 2 * h * k * np.sin(t)) / (2 * np.cos(t) ** 2)) / (2 * np.pi)
+        return first * second + angle / 2 * float(_WEIGHTS @ density) - both
+
+    limit = np.arcsin(0.9999)
+    if excess(-limit) >= 0 or excess(limit) <= 0:
+        return float(np.sign(both - first * second))
+    return float(np.sin(brentq(excess, -limit, limit, xtol=1e-12)))
+
+
+def tetrachoric_matrix(has: Ints, counts: Floats, min_cell: int) -> tuple[Floats, Bools]:
+    """Correlations of the columns of `has` (profiles, K), and the pairs whose 2 x 2 table has a small cell.
+
+    With the margins, a correlation gives its table back. So a small cell is set to half of `min_cell`, keeping
+    the margins. An empty one, whose estimate would be -1 or 1, is set to a half.
+    """
+    size, total, ones = has.shape[1], counts.sum(), counts @ has
+    matrix, small = np.eye(size), np.zeros((size, size), dtype=bool)
+    for i, j in combinations(range(size), 2):
+        both = counts @ (has[:, i] * has[:, j])
+        cells = np.array([both, total - ones[i] - ones[j] + both, ones[i] - both, ones[j] - both])
+        small[i, j] = small[j, i] = is_small(cells, min_cell).any()
+        least = int(cells.argmin())
+        if small[i, j] or not cells[least]:
+            both += ((min_cell / 2 if cells[least] else 0.5) - cells[least]) * (1 if least < 2 else -1)
+        matrix[i, j] = matrix[j, i] = tetrachoric(both / total, ones[i] / total, ones[j] / total)
+    return matrix, small

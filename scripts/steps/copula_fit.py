@@ -1,0 +1,17 @@
+from netgain.baseline.equation import read_coefficients
+from netgain.copula.fit import fit_structure
+from netgain.copula.tables import copula_tables, observed_counts, structures_of
+from netgain.copula.targets import Targets
+from netgain.core.streams import stream
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    settings = step.settings
+    targets = Targets.of(read_coefficients(settings["published"], step.read), **settings["reported"])
+    counts = observed_counts(step.load("cohort"), targets) if step.input.cohort else None
+    fits = {
+        name: (structure, fit_structure(structure, targets, stream(settings["seed"], "copula", "fit", name)))
+        for name, structure in structures_of(settings["structures"], targets).items()
+    }
+    step.write(**copula_tables(fits, targets, counts, settings["min_cell"]))
+    step.save("fits", (targets, fits))
