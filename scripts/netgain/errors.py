@@ -16,7 +16,7 @@ def explain(error: InputError | OSError) -> str:
         if isinstance(error, OSError)
         else str(error)
     )
-    return "\n".join(f"Error: {line}" for line in text.splitlines())
+    return "\n".join([*(f"Error: {line}" for line in text.splitlines()), *getattr(error, "__notes__", [])])
 
 
 @contextmanager

@@ -50,6 +50,7 @@ rule baseline_performance:
 
 
 rule baseline_figures:
+    """The coefficients against the published ones, and calibration."""
     input:
         settings=settings("baseline_figures", figures=FIGURES, **pick("baseline", "interval")),
         coefficients=rules.baseline_refit.output.coefficients,
@@ -59,7 +60,6 @@ rule baseline_figures:
         calibration=figure("results/baseline/calibration"),
     log:
         "logs/baseline_figures.log",
-    """The coefficients against the published ones, and calibration."""
     localrule: True
     script:
         "../../scripts/steps/baseline_figures.py"

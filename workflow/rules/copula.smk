@@ -55,7 +55,6 @@ rule copula_ensemble:
 
 rule copula_figures:
     """Distance from each target, the correlations, and the ensemble's ranges and traces."""
-    localrule: True
     input:
         settings=settings("copula_figures", figures=FIGURES, structure=CONFIG["copula"]["ensemble"]["structure"]),
         targets=rules.copula_fit.output.targets,
@@ -69,6 +68,7 @@ rule copula_figures:
         traces=figure("results/copula/traces"),
     log:
         "logs/copula_figures.log",
+    localrule: True
     script:
         "../../scripts/steps/copula_figures.py"
 

@@ -25,6 +25,7 @@ rule dca_tables:
 
 
 rule dca_figures:
+    """The decision curve, and true positives, false positives and MCID by threshold."""
     input:
         settings=settings("dca_figures", figures=FIGURES),
         curves=rules.dca_tables.output.curves,
@@ -33,7 +34,6 @@ rule dca_figures:
         yields=figure("results/dca/yields"),
     log:
         "logs/dca_figures.log",
-    """The decision curve, and true positives, false positives and MCID by threshold."""
     localrule: True
     script:
         "../../scripts/steps/dca_figures.py"

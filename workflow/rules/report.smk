@@ -5,6 +5,7 @@ if not PUBLISHED:
 
 
 rule manifest:
+    """Which tables were made, by which step, and are they unchanged since?"""
     input:
         settings=settings("manifest", sections=[{key: s[key] for key in ("files", "synthetic")} for s in PUBLISHED]),
         files=[path for path in published_files() if path.endswith((".csv", "provenance.json"))],
@@ -12,13 +13,13 @@ rule manifest:
         manifest="results/manifest.csv",
     log:
         "logs/manifest.log",
-    """Which tables were made, by which step, and are they unchanged since?"""
     localrule: True
     script:
         "../../scripts/steps/manifest.py"
 
 
 rule report:
+    """The answer, with its figures, tables, cautions and methods, on one page."""
     input:
         settings=settings("report", sections=PUBLISHED),
         manifest=rules.manifest.output.manifest,
@@ -28,7 +29,6 @@ rule report:
         workbook="results/tables.xlsx",
     log:
         "logs/report.log",
-    """The answer, with its figures, tables, cautions and methods, on one page."""
     localrule: True
     script:
         "../../scripts/steps/report.py"

@@ -10,6 +10,7 @@ $defs:
   encoding:
     description: Encoding of `data` if it is a text file, such as cp1252. By default the top-level `encoding`.
     type: string
+    format: encoding
     default: null
   sheet:
     description: Sheet of `data` if it is a workbook. By default the visible one that holds the columns.

@@ -11,6 +11,7 @@ properties:
   encoding:
     description: Encoding of the text files that have no `encoding` key of their own.
     type: string
+    format: encoding
     default: utf-8
   disclosure:
     type: object

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from jsonschema import Draft202012Validator, ValidationError
+from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
 from netgain.config.schema import Schema, types
 from netgain.errors import nearest
@@ -25,9 +25,19 @@ _BOUND_WORDS = {
 }
 
 
+_FORMATS = FormatChecker(formats=())
+
+
+@_FORMATS.checks("encoding", raises=LookupError)
+def _is_encoding(name: object) -> bool:
+    return not isinstance(name, str) or bool("a".encode(name))
+
+
 def violations(config: dict[str, Any], schema: Schema) -> list[str]:
     """Every violation of the schema, in the order of the keys."""
-    errors = sorted(Draft202012Validator(schema).iter_errors(config), key=lambda e: list(map(str, e.path)))
+    errors = sorted(
+        Draft202012Validator(schema, format_checker=_FORMATS).iter_errors(config), key=lambda e: list(map(str, e.path))
+    )
     return list(dict.fromkeys(line for error in errors for line in _lines(error)))
 
 
@@ -46,7 +56,7 @@ def _lines(error: ValidationError) -> Iterator[str]:
         for name in rule["required"]:
             if name not in value:
                 meaning = rule.get("properties", {}).get(name, {}).get("description", "")
-                yield f"{prefix}{name} is missing. Add it. {meaning}".strip()
+                yield f"{prefix}{name} is missing; add it. {meaning}".strip()
     else:
         subject = f"{key} has the name" if "propertyNames" in error.schema_path else f"{key} is"
         shown = json.dumps(value, default=str, ensure_ascii=False)
@@ -72,6 +82,8 @@ def _allowed(error: ValidationError, rule: Schema, value: Any) -> str:
         return f"it has {len(value):,} entries and the limit is {limit:,}."
     if error.validator == "uniqueItems":
         return "it lists a value twice. Remove the repeat."
+    if error.validator == "format":
+        return "that is no known encoding. Common ones are utf-8, cp1252 and utf-16."
     if error.validator == "pattern" and "hint" in rule:
         return "that is not allowed."
     return f"{error.message}."

@@ -31,6 +31,10 @@ class DataFile(str):
         file.key, file.options = key, options or {}
         return file
 
+    def opening(self, encoding: str) -> dict[str, str]:
+        """The reader's options for this file, given the config's top-level `encoding`."""
+        return {"encoding": encoding, **self.options}
+
 
 def load_schema(folder: Path) -> Schema:
     """config.schema.yaml with every `$ref` replaced by what it points to."""

@@ -45,11 +45,12 @@ class SettingsFiles:
         """The path of the file that holds `values` for `step`."""
         path = Path(FOLDER, f"{step}.json")
         if self._write:
-            files = {
-                file: {"sha256": self._checksum(file), "encoding": self._config["encoding"], **file.options}
-                for file in data_files(values)
+            record = {
+                "settings": values,
+                "files": {file: self._checksum(file) for file in data_files(values)},
+                "opening": {file: file.opening(self._config["encoding"]) for file in data_files(values)},
             }
-            content = json.dumps({"settings": values, "files": files, **self._code}, indent=1).encode()
+            content = json.dumps(record | self._code, indent=1).encode()
             if not path.is_file() or path.read_bytes() != content:
                 with exit_on_error():
                     stage(path, content).replace(path)

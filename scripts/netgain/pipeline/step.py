@@ -71,8 +71,7 @@ class Step:
 
     def read(self, path: str, columns: Sequence[str] = (), **options: Any) -> Table:
         """A user's table that the settings name, opened as the config says. See `read_table`."""
-        how = {key: value for key, value in self._record["files"].get(path, {}).items() if key != "sha256"}
-        return read_table(Source(path, **how), columns, **options)
+        return read_as_configured(self._record["opening"], path, columns, **options)
 
     def load(self, name: str) -> Any:
         """An exact intermediate that an earlier step saved under work/."""
@@ -127,10 +126,17 @@ class Step:
             "settings": _shareable(self.settings, files),
             "library": self._record["library"],
             "versions": self._record["versions"],
-            "data": {portable(path): file["sha256"] for path, file in files.items()},
+            "data": {portable(path): checksum for path, checksum in files.items()},
             "inputs": inputs,
             "outputs": outputs,
         }
+
+
+def read_as_configured(
+    opening: Mapping[str, Mapping[str, str]], path: str, columns: Sequence[str] = (), **options: Any
+) -> Table:
+    """`read_table` with the encoding and sheet that `opening` holds for `path`."""
+    return read_table(Source(path, **opening.get(path, {})), columns, **options)
 
 
 def _shareable(value: Any, files: Collection[str]) -> Any:

@@ -2,11 +2,11 @@
 
 import csv
 import gzip
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,7 +15,7 @@ import numpy as np
 from netgain.errors import InputError, listing, nearest
 from netgain.limits import MAX_COLUMNS, MAX_ROWS
 from netgain.tables import workbook
-from netgain.tables.cells import as_text
+from netgain.tables.cells import as_text, decimal_marks
 from netgain.tables.table import Table
 
 _HEADER_WITHIN = 50
@@ -55,15 +55,48 @@ def read_table(
         Also read the remaining columns, under their own headers.
     """
     source = source if isinstance(source, Source) else Source(source)
-    path = Path(source.path)
     wanted = _Wanted(list(dict.fromkeys(columns)), list(optional), others or not columns)
+    with _located(source, wanted) as found:
+        table = _collect(found, wanted)
+    if found.sheet is None:
+        return table
+    for (row, position), fault in sorted(workbook.unreadable_cells(Path(source.path), found.sheet).items()):
+        if row > found.header_row and position in table.positions.values():
+            raise InputError(f"{table.place}, row {row}, column {table.headers[position]!r}: {fault}")
+    return replace(table, date1904=workbook.uses_1904_dates(Path(source.path)))
+
+
+def read_headers(source: Source) -> list[str]:
+    """The header row alone, repeats and all."""
+    with _located(source, _Wanted([], [], others=True)) as found:
+        return [as_text(cell) for cell in found.header]
+
+
+@dataclass(frozen=True)
+class _Found:
+    """A header, and the rows under it."""
+
+    place: str
+    header: Sequence[Any]
+    header_row: int
+    rows: Iterator[Sequence[Any]]
+    separator: str | None = None
+    sheet: workbook.Sheet | None = None
+
+
+@contextmanager
+def _located(source: Source, wanted: "_Wanted") -> Iterator[_Found]:
+    path = Path(source.path)
     if not path.is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     if path.suffix.lower() in workbook.SUFFIXES:
-        return _read_workbook(source, wanted)
+        yield _in_workbook(source, wanted)
+        return
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        return _read_text(source, wanted)
-    except (UnicodeError, LookupError):
+        with opener(path, "rt", encoding=source.encoding, newline="") as file:
+            yield _in_text(file, source, wanted)
+    except UnicodeError:
         raise _undecodable(source) from None
     except (csv.Error, gzip.BadGzipFile, EOFError) as error:
         raise InputError(f"{path.name} is cut short or is not a CSV file ({error}). Export it again.") from None
@@ -86,13 +119,23 @@ class _Wanted:
     optional: list[str]
     others: bool
 
+    @property
+    def names(self) -> set[str]:
+        return {_fold(name) for name in self.required}
+
     def header(self, head: Sequence[Sequence[Any]]) -> tuple[tuple[int, int], int]:
-        """The best header row's merit (names found, cells filled) and index; the first of equals."""
-        names = {_fold(name) for name in self.required}
-        folded = [[cell for cell in map(_fold, row) if cell] for row in head]
-        merits = [(len(names.intersection(row)), len(row)) for row in folded] or [(0, 0)]
-        index = max(range(len(merits)), key=lambda i: (merits[i][0], 0 if merits[i][0] else merits[i][1]))
-        return merits[index], index
+        """The header row's merit (names found, words in it) and index.
+
+        It is the first row with most of the required names or, failing those, with nearly the most words.
+        """
+        rows = [{cell for cell in map(_fold, row) if cell} for row in head] or [set()]
+        found = [len(self.names & row) for row in rows]
+        words = [sum(not decimal_marks(cell) for cell in row) for row in rows]
+        if any(found):
+            index = found.index(max(found))
+        else:
+            index = next(i for i, count in enumerate(words) if count >= 0.7 * max(words))
+        return (found[index], words[index]), index
 
     def locate(self, headers: list[str], place: str) -> dict[str, int]:
         folded = [_fold(header) for header in headers]
@@ -117,44 +160,32 @@ class _Wanted:
         return found
 
 
-def _open(source: Source) -> IO[str]:
-    opener = gzip.open if str(source.path).lower().endswith(".gz") else open
-    encoding = "utf-8-sig" if re.fullmatch(r"utf-?8", source.encoding.lower()) else source.encoding
-    return opener(source.path, "rt", encoding=encoding, newline="")
-
-
-def _read_text(source: Source, wanted: _Wanted) -> Table:
-    with _open(source) as file:
-        lines = list(islice(file, _HEADER_WITHIN))
-    if any("\0" in line for line in lines):
+def _in_text(file: IO[str], source: Source, wanted: _Wanted) -> _Found:
+    head = [file.readline().removeprefix("\ufeff"), *islice(file, _HEADER_WITHIN)]
+    if any("\0" in line for line in head):
         raise _undecodable(source)
-    found = {mark: wanted.header(list(csv.reader(lines, delimiter=mark))) for mark in _SEPARATORS}
+    found = {mark: wanted.header(list(csv.reader(head, delimiter=mark, skipinitialspace=True))) for mark in _SEPARATORS}
     separator = max(found, key=lambda mark: found[mark][0])
-    with _open(source) as file:
-        rows = csv.reader(file, delimiter=separator, strict=True, skipinitialspace=True)
-        table = _collect(rows, found[separator][1], wanted, Path(source.path).name)
-    return replace(table, separator=separator)
+    rows = csv.reader(chain(head, file), delimiter=separator, strict=True, skipinitialspace=True)
+    index = found[separator][1]
+    return _Found(Path(source.path).name, next(islice(rows, index, None), []), index + 1, rows, separator)
 
 
-def _read_workbook(source: Source, wanted: _Wanted) -> Table:
+def _in_workbook(source: Source, wanted: _Wanted) -> _Found:
     path = Path(source.path)
     sheets = workbook.read_sheets(path, source.sheet)
     found = {sheet.name: wanted.header(sheet.rows[:_HEADER_WITHIN]) for sheet in sheets}
     best = max(sheets, key=lambda sheet: found[sheet.name][0])
-    rivals = [name for name, (merit, _) in found.items() if merit[0] == len(wanted.required) > 0]
+    rivals = [name for name, (merit, _) in found.items() if merit[0] == len(wanted.names) > 0]
     if len(rivals) > 1:
         remedy = f"Set {source.sheet_key} to one" if source.sheet_key else "Hide or remove all but one"
         raise InputError(f"{path.name}: the sheets {listing(map(repr, rivals))} all hold the columns. {remedy}.")
-    table = _collect(iter(best.rows), found[best.name][1], wanted, f"{path.name}, sheet {best.name!r}")
-    for (row, position), fault in sorted(workbook.unreadable_cells(path, best).items()):
-        if row > found[best.name][1] + 1 and position in table.positions.values():
-            raise InputError(f"{table.place}, row {row}, column {table.headers[position]!r}: {fault}")
-    return replace(table, date1904=workbook.uses_1904_dates(path))
+    rows, index = iter(best.rows), found[best.name][1]
+    return _Found(f"{path.name}, sheet {best.name!r}", next(islice(rows, index, None), []), index + 1, rows, sheet=best)
 
 
-def _collect(rows: Iterator[Sequence[Any]], skip: int, wanted: _Wanted, place: str) -> Table:
-    header = next(islice(rows, skip, None), [])
-    headers = [as_text(cell) for cell in header]
+def _collect(found: _Found, wanted: _Wanted) -> Table:
+    place, headers = found.place, [as_text(cell) for cell in found.header]
     if not any(headers):
         raise InputError(f"{place} is empty. Check that it is the right file.")
     if len(headers) > MAX_COLUMNS:
@@ -163,7 +194,7 @@ def _collect(rows: Iterator[Sequence[Any]], skip: int, wanted: _Wanted, place: s
     numbers: list[int] = []
     # Each distinct cell is kept once, so that memory follows the columns asked for and not the file.
     seen: list[tuple[int, dict[Any, int], list[int]]] = [(i, {}, []) for i in positions.values()]
-    for number, row in _data_rows(rows, header, skip + 2, place):
+    for number, row in _data_rows(found):
         numbers.append(number)
         for position, distinct, codes in seen:
             codes.append(distinct.setdefault(row[position], len(distinct)))
@@ -173,15 +204,14 @@ def _collect(rows: Iterator[Sequence[Any]], skip: int, wanted: _Wanted, place: s
         name: (list(distinct), np.array(codes, dtype=np.int64))
         for name, (_, distinct, codes) in zip(positions, seen, strict=True)
     }
-    return Table(place, headers, positions, np.array(numbers), cells)
+    return Table(place, headers, positions, np.array(numbers), cells, found.separator)
 
 
-def _data_rows(
-    rows: Iterable[Sequence[Any]], header: Sequence[Any], first: int, place: str
-) -> Iterator[tuple[int, Sequence[Any]]]:
+def _data_rows(found: _Found) -> Iterator[tuple[int, Sequence[Any]]]:
+    header, place = found.header, found.place
     width = max(i for i, cell in enumerate(header) if as_text(cell)) + 1
     count = 0
-    for number, row in enumerate(rows, first):
+    for number, row in enumerate(found.rows, found.header_row + 1):
         if row == header or not any(cell.strip() if isinstance(cell, str) else True for cell in row):
             continue
         if len(row) < width or any(map(as_text, row[len(header) :])):
