@@ -1,7 +1,7 @@
 """Rank-normalised split R-hat and effective sample sizes (Vehtari et al. 2021).
 
 Draws have shape (..., chains, draws); results have the leading shape. A constant series passes: its R-hat is
-1 and its effective size is the number of draws.
+1 and its effective size is the number of draws. A series that holds a NaN fails.
 """
 
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from netgain.core.arrays import Bools, Floats, batches
+
+MANY_CHAINS = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ def diagnose(draws: Floats) -> Diagnostics:
         found[0, part] = np.maximum(_rhat(scores), _rhat(_normal_scores(np.abs(halves - middle))))
         found[1, part] = _ess(scores)
         found[2, part] = np.minimum(_ess((halves <= low).astype(float)), _ess((halves <= high).astype(float)))
+    found[:, np.isnan(series).any(axis=(1, 2))] = np.nan
     return Diagnostics(*found.reshape(3, *draws.shape[:-2]))
 
 
@@ -46,6 +49,13 @@ def ess_mean(draws: Floats) -> Floats:
 def mcse_mean(draws: Floats) -> Floats:
     """Monte Carlo standard error of the mean, allowing for autocorrelation."""
     return draws.std(axis=(-2, -1), ddof=1) / np.sqrt(ess_mean(draws))
+
+
+def mcse_by_chain(draws: Floats) -> Floats:
+    """The same error from the spread of the chains' means, which is far cheaper, if there are enough of them."""
+    chains = draws.shape[-2]
+    error = draws.mean(axis=-1).std(axis=-1, ddof=1) / np.sqrt(chains) if chains >= MANY_CHAINS else mcse_mean(draws)
+    return np.where(np.ptp(draws, axis=(-2, -1)) == 0, 0.0, error)
 
 
 def _split(draws: Floats) -> Floats:
