@@ -102,7 +102,8 @@ def _ess(draws: Floats) -> Floats:
     pairs = even + rho[..., 1 : 2 * n_pairs : 2]
     kept = np.logical_and.accumulate(pairs > 0, axis=-1)
     kept[..., -1] = False
-    following = np.take_along_axis(even, kept.sum(axis=-1, keepdims=True), axis=-1)[..., 0]
-    time = 2 * (np.minimum.accumulate(pairs, axis=-1) * kept).sum(axis=-1) - 1 + np.maximum(following, 0)
+    closing = np.where(pairs >= 0, even, np.maximum(even, 0))
+    following = np.take_along_axis(closing, kept.sum(axis=-1, keepdims=True), axis=-1)[..., 0]
+    time = 2 * (np.minimum.accumulate(pairs, axis=-1) * kept).sum(axis=-1) - 1 + following
     total = chains * length
     return np.where(constant, total, total / np.maximum(time, 1 / np.log10(total)))
