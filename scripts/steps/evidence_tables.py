@@ -1,0 +1,9 @@
+from netgain.evidence.synthesis import synthesise
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    evidence = synthesise(step.settings["evidence"], step.read, step.settings["seed"])
+    for warning in evidence.warnings:
+        step.warn(warning)
+    step.write(**evidence.tables)
+    step.save("evidence", evidence.for_layer)

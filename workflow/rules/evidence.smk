@@ -1,0 +1,63 @@
+# Needs: tables of published genotype associations. Makes: each term's pooled effect, its draws and its haplotypes.
+
+
+rule evidence_tables:
+    """What do the published studies, taken together, say about each copy of a risk haplotype?"""
+    input:
+        settings=settings(
+            "evidence", evidence=pick("evidence", *sorted(set(CONFIG["evidence"]) - {"cautions"})), seed=SEED
+        ),
+    output:
+        terms="results/evidence/terms.csv",
+        haplotypes="results/evidence/haplotypes.csv",
+        ld="results/evidence/ld.csv",
+        row_effects="results/evidence/row_effects.csv",
+        selection="results/evidence/selection.csv",
+        study_effects="results/evidence/study_effects.csv",
+        pooled="results/evidence/pooled.csv",
+        draws="results/evidence/draws.csv",
+        differences="results/evidence/differences.csv",
+        audit="results/evidence/audit.csv",
+        direction_checks="results/evidence/direction_checks.csv",
+        hwe_checks="results/evidence/hwe_checks.csv",
+        strand_checks="results/evidence/strand_checks.csv",
+        linkage="results/evidence/linkage.csv",
+        prisma="results/evidence/prisma.csv",
+        provenance="results/evidence/provenance.json",
+        evidence="work/evidence/evidence.pkl",
+    log:
+        "logs/evidence_tables.log",
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    script:
+        "../../scripts/steps/evidence_tables.py"
+
+
+rule evidence_figures:
+    input:
+        settings=settings("evidence_figures", figures=FIGURES, **pick("evidence", "interval")),
+        study_effects=rules.evidence_tables.output.study_effects,
+        pooled=rules.evidence_tables.output.pooled,
+        prisma=rules.evidence_tables.output.prisma,
+    output:
+        forest=figure("results/evidence/forest"),
+        prisma_flow=figure("results/evidence/prisma_flow") if CONFIG["evidence"]["prisma"] else [],
+    log:
+        "logs/evidence_figures.log",
+    """The forest plot of each term's studies, and the flow of records through the review."""
+    localrule: True
+    script:
+        "../../scripts/steps/evidence_figures.py"
+
+
+rule evidence:
+    """The published-evidence section."""
+    input:
+        publish(
+            "evidence",
+            rules.evidence_tables.output,
+            rules.evidence_figures.output,
+            settings=pick("evidence", "interval", "prior", "cautions"),
+            synthetic=False,
+        ),
