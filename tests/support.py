@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,14 @@ def checked(config):
 def read(path, columns=(), **options):
     """A `Reader` for library tests."""
     return read_table(path, columns, **options)
+
+
+def unpacked(path):
+    """A file's bytes; for a zip archive, such as a workbook or a wheel, those of its names and members."""
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    with zipfile.ZipFile(path) as archive:
+        return b"\n".join(name.encode() + archive.read(name) for name in archive.namelist())
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,11 @@ class Study:
     def table(self, name, **options) -> pd.DataFrame:
         """results/<name>.csv"""
         return read_result(self.folder / "results" / f"{name}.csv", **options)
+
+    def read_bytes(self, *folders):
+        """Every file under `folders`, workbooks unzipped, as one string of bytes to search."""
+        files = [path for folder in folders for path in (self.folder / folder).rglob("*") if path.is_file()]
+        return b"\n".join(map(unpacked, files))
 
     def results(self):
         """The bytes of everything under results/."""

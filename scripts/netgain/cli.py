@@ -27,7 +27,7 @@ _GITIGNORE = """\
 def main() -> None:
     if sys.argv[1:2] == ["run"]:
         # Replacing this process lets signals and the exit code pass through.
-        os.execv(sys.executable, [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", *sys.argv[2:]])
+        os.execv(sys.executable, [sys.executable, "-m", "snakemake", f"--snakefile={ROOT}/Snakefile", *sys.argv[2:]])
     options = _parser().parse_args()
     with exit_on_error():
         if options.command == "init":

@@ -39,6 +39,7 @@ def read_table(
     *,
     optional: Sequence[str] = (),
     others: bool = False,
+    empty: bool = False,
 ) -> Table:
     """Read the named columns of a .csv, .tsv, .txt (also gzipped) or workbook file, cells as stored.
 
@@ -53,11 +54,15 @@ def read_table(
         Read if present; ask with `name in table`.
     others
         Also read the remaining columns, under their own headers.
+    empty
+        Accept a header without rows.
     """
     source = source if isinstance(source, Source) else Source(source)
     wanted = _Wanted(list(dict.fromkeys(columns)), list(optional), others or not columns)
     with _located(source, wanted) as found:
         table = _collect(found, wanted)
+    if not len(table) and not empty:
+        raise InputError(f"{table.place} has a header and no rows. Check that it is the right file.")
     if found.sheet is None:
         return table
     for (row, position), fault in sorted(workbook.unreadable_cells(Path(source.path), found.sheet).items()):
@@ -198,13 +203,11 @@ def _collect(found: _Found, wanted: _Wanted) -> Table:
         numbers.append(number)
         for position, distinct, codes in seen:
             codes.append(distinct.setdefault(row[position], len(distinct)))
-    if not numbers:
-        raise InputError(f"{place} has a header and no rows. Check that it is the right file.")
     cells = {
         name: (list(distinct), np.array(codes, dtype=np.int64))
         for name, (_, distinct, codes) in zip(positions, seen, strict=True)
     }
-    return Table(place, headers, positions, np.array(numbers), cells, found.separator)
+    return Table(place, headers, positions, np.array(numbers, dtype=np.int64), cells, found.separator)
 
 
 def _data_rows(found: _Found) -> Iterator[tuple[int, Sequence[Any]]]:

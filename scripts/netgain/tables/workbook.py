@@ -34,7 +34,7 @@ def read_sheets(path: Path, name: str | None) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_path(path)
+        book = CalamineWorkbook.from_path(path, load_merged_cells=path.suffix.lower() != ".ods")
         known = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [s.name for s in known if s.name == name or (not name and s.visible == SheetVisibleEnum.Visible)]
         sheets = [book.get_sheet_by_name(title) for title in names]

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit
+
+from cohorts import configured, export, refitted
+from netgain.baseline.decision_curves import Curves
+
+GRID = np.round(np.arange(0.02, 0.6, 0.002), 10)
+
+
+def tables(frame, folder, equation, *, min_cell=5, resamples=0):
+    pd.Series(equation, name="published").to_csv(folder / "model.csv", index_label="term")
+    cohort = {"predictors": list(equation)[1:]}
+    config = configured(frame, folder, cohort=cohort, baseline={"published": str(folder / "model.csv")})
+    cohort, bootstrap, fit, equations = refitted(config, resamples)
+    curves = Curves([0.2], GRID, 0.2, 0.9, min_cell)
+    split = curves.split(curves.of_cohort(cohort, equations, fit, bootstrap, np.random.default_rng(1), use="refit"))
+    return split["summary"].set_index("scenario"), split["curves"], fit
+
+
+def with_twins(frame, count):
+    return pd.concat([frame, frame[frame["event"] == 1].head(count).assign(event=0)])
+
+
+def test_each_scenario_matches_a_calculation_on_the_rows(tmp_path):
+    frame = export()
+    rows = with_twins(frame, 9)
+    summary, _, fit = tables(rows, tmp_path, {"intercept": -2.2, "a": 1.0, "b": 0.9})
+    beta = fit.equation.coefficients
+    refit = expit(beta["intercept"] + beta["a"] * frame.a + beta["b"] * frame.b)
+    published, twins = (expit(-2.2 + data.a + 0.9 * data.b) for data in (frame, rows))
+    for scenario, (rule, truth) in {
+        "baseline": (refit, refit),
+        "published": (published, published),
+        "published_rule_refit_truth": (published, refit),
+        "published_rule_observed": (published, frame.event),
+        "with_twins": (twins, twins),
+    }.items():
+        tp, fp = (truth * (rule >= 0.2)).mean(), ((1 - truth) * (rule >= 0.2)).mean()
+        found = summary.loc[scenario, ["net_benefit", "mcid", "treat_all", "standardised"]].astype(float)
+        assert_allclose(found, [tp - fp / 4, 0.2 * tp, (truth.mean() - 0.2) / 0.8, (tp - fp / 4) / truth.mean()])
+
+
+def test_ignoring_patients_narrows_the_interval_when_their_admissions_are_alike(tmp_path):
+    frame = export(1500, 100)
+    summary, _, _ = tables(frame, tmp_path, {"intercept": -2, "a": 1}, resamples=4000)
+    width = summary["net_benefit_upper"] - summary["net_benefit_lower"]
+    # Net benefit is linear in the share with `a`, so the widths differ by the root of its design effect.
+    centred = frame["a"] - frame["a"].mean()
+    effect = np.square(centred.groupby(frame["patient"]).sum()).sum() / np.square(centred).sum()
+    assert width["published"] / width["published_by_admission"] == pytest.approx(np.sqrt(effect), rel=0.06)
+
+
+def test_no_small_count_comes_back_from_neighbouring_thresholds_or_from_the_twins(tmp_path):
+    rows, equation = with_twins(export(), 30), {"intercept": -3, "a": 1, "age": 0.02}
+    _, curves, _ = tables(rows, tmp_path, equation)
+    wide = curves.pivot(index="threshold", columns="scenario")
+    flagged = wide["flagged"]
+    observed = wide.xs("published_rule_observed", axis=1, level=1)
+    series = [
+        600 * flagged["baseline"],
+        600 * flagged["published"],
+        630 * flagged["with_twins"] - 600 * flagged["published"],
+    ]
+    for counts in [*series, 0.6 * observed["tp_per_1000"], 0.6 * observed["fp_per_1000"]]:
+        steps = -np.diff([*counts.dropna().round(), 0])
+        assert np.count_nonzero(steps) >= 3
+        assert steps[steps != 0].min() >= 5
+    assert len(tables(rows, tmp_path, equation, min_cell=1)[1]) == 6 * len(GRID)

@@ -1,0 +1,128 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from scipy.special import expit
+from scipy.stats import mannwhitneyu
+
+from cohorts import configured, export, refitted
+from netgain.baseline.performance import calibration_table, corrected_performance
+from netgain.baseline.refit import coefficients_table
+from netgain.errors import InputError
+
+
+def glm(frame, x, **options):
+    return sm.GLM(frame["event"], sm.add_constant(x), sm.families.Binomial(), **options)
+
+
+def test_estimates_and_clustered_errors_match_statsmodels_with_a_factor_and_an_interaction(tmp_path):
+    frame = export(frailty=1.5).assign(site=lambda f: np.array(["north", "None", "south"])[f.index % 3])
+    config = configured(frame, tmp_path, cohort={"predictors": ["a", "age", "site"]})
+    _, _, fit, _ = refitted(config | {"baseline": {"formula": "a * log(age) + site"}})
+    x = np.column_stack([frame.a, np.log(frame.age), frame.site == "north", frame.site == "south"])
+    model = glm(frame, np.column_stack([x, x[:, 0] * x[:, 1]]))
+    robust = model.fit(tol=1e-13, cov_type="cluster", cov_kwds={"groups": frame["patient"]})
+    assert list(fit.equation.coefficients.index[1:]) == ["a", "log(age)", "site=north", "site=south", "a:log(age)"]
+    assert_allclose([fit.equation.coefficients, fit.se_robust], [robust.params, robust.bse], rtol=1e-7)
+    assert_allclose(fit.se_model, model.fit(tol=1e-13).bse, rtol=1e-7)
+
+
+def test_without_patients_the_errors_are_hc1(tmp_path):
+    frame = export()
+    _, _, fit, _ = refitted(configured(frame, tmp_path, cohort={"patient": None}))
+    hc0 = glm(frame, frame[["a", "b", "c"]]).fit(tol=1e-13, cov_type="HC0").bse
+    assert_allclose(fit.se_robust, hc0 * np.sqrt(600 / 596), rtol=1e-7)
+
+
+@pytest.mark.parametrize("patients", [250, 100_000])  # patterns are resampled one by one, and by a multinomial
+def test_the_bootstrap_spread_is_the_clustered_error(tmp_path, patients):
+    _, _, fit, _ = refitted(configured(export(3000, patients, frailty=1.5), tmp_path), resamples=1500)
+    # An SD from 1,500 resamples errs by 1.8%.
+    assert_allclose(fit.resampled.std(axis=0), fit.se_robust, rtol=0.07)
+    assert (fit.se_robust[1] > 1.5 * fit.se_model[1]) == (patients == 250)
+
+
+def test_resampled_fits_and_optimism_match_a_plain_loop_over_whole_patients(tmp_path):
+    cohort, bootstrap, fit, _ = refitted(configured(export(), tmp_path), resamples=8)
+    rows = cohort.predictors.assign(event=cohort.outcome)
+
+    def measures(data, beta):
+        logit, event = beta[0] + data[["a", "b", "c"]].to_numpy() @ beta[1:], data["event"].to_numpy() == 1
+        auc = mannwhitneyu(logit[event], logit[~event]).statistic / event.sum() / (~event).sum()
+        flagged = expit(logit) >= 0.2
+        benefit = (flagged & event).mean() - (flagged & ~event).mean() / 4
+        return np.array([auc, glm(data, logit).fit().params.iloc[1], expit(logit).mean(), event.mean(), benefit])
+
+    ((_, drawn),) = bootstrap.draws()
+    gaps = []
+    for times, ours in zip(drawn.astype(int), fit.resampled, strict=True):
+        patients = np.repeat(np.searchsorted(cohort.pattern, np.arange(len(times))), times)
+        assert len(patients) == cohort.flow["patients"]
+        sample = pd.concat([rows[cohort.patient == patient] for patient in patients])
+        beta = glm(sample, sample[["a", "b", "c"]]).fit().params.to_numpy()
+        assert_allclose(ours, beta, atol=1e-6)
+        gaps.append(measures(sample, beta) - measures(rows, beta))
+    table = corrected_performance(cohort, fit, bootstrap, [0.2])
+    assert_allclose(table["apparent"], measures(rows, fit.equation.coefficients.to_numpy()), atol=1e-7)
+    assert_allclose(table["optimism"], np.mean(gaps, axis=0), atol=1e-6)
+
+
+def test_optimism_shrinks_as_the_cohort_grows(tmp_path):
+    optimism = []
+    for n in (150, 8000):
+        cohort, bootstrap, fit, _ = refitted(configured(export(n, n), tmp_path), resamples=300)
+        optimism.append(corrected_performance(cohort, fit, bootstrap, [0.2])["optimism"][0])
+    assert optimism[0] > 0.01
+    assert abs(optimism[1]) < 0.002
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"b": lambda f: f.b * f.event}, "'b' separates events from non-events.*penalty: firth"),
+        ({"b": 1}, "'b' has the same value in every row"),
+        ({"c": lambda f: 1 - f.a}, "'c' is collinear with 'a'"),
+        ({"event": 0}, "no events"),
+    ],
+)
+def test_a_cohort_without_a_finite_estimate_names_the_cause(tmp_path, change, message):
+    with pytest.raises(InputError, match=message):
+        refitted(configured(export().assign(**change), tmp_path))
+
+
+def test_firth_on_a_separated_table_adds_a_half_to_each_cell(tmp_path):
+    frame = pd.DataFrame({"a": [1] * 6 + [0] * 30, "event": [1] * 10 + [0] * 26})
+    cohort = {"patient": None, "admission": None, "predictors": ["a"]}
+    _, _, fit, _ = refitted(configured(frame, tmp_path, cohort=cohort, baseline={"penalty": "firth"}), resamples=200)
+    assert_allclose(fit.equation.coefficients, [np.log(4.5 / 26.5), np.log(6.5 / 0.5 * 26.5 / 4.5)], atol=1e-7)
+    assert fit.usable.mean() > 0.98
+
+
+def test_resamples_without_an_estimate_are_counted(tmp_path):
+    frame = export(patients=10**6).assign(b=0)
+    frame.loc[[frame.event.idxmax(), *frame.index[frame.event == 0][:30]], "b"] = 1
+    _, _, fit, _ = refitted(configured(frame, tmp_path), resamples=1000)
+    table = coefficients_table(fit, None, 0.9)
+    # The one event with b is absent from a share 1/e of the resamples.
+    assert table["failed_resamples"][0] == 1000 - table["resamples"][0] == pytest.approx(368, abs=50)
+
+
+def test_a_given_equation_is_matched_by_name_and_a_stray_term_is_named(tmp_path):
+    (file := tmp_path / "model.csv").write_text("Term;Estimate\nc;-0,5\n(Intercept);-2\na;1\n")
+    cohort, _, _, equations = refitted(configured(export(), tmp_path, baseline={"use": str(file)}))
+    assert_allclose(equations["baseline"].logit(cohort.profiles), -2 + cohort.profiles.a - 0.5 * cohort.profiles.c)
+    file.write_text("term,estimate\nintercept,-2\nd,1\n")
+    with pytest.raises(InputError, match="the term 'd', which is not in the model"):
+        refitted(configured(export(), tmp_path, baseline={"use": str(file)}))
+
+
+def test_calibration_groups_cover_the_cohort_and_hide_small_counts(tmp_path):
+    frame = export()
+    cohort, _, fit, _ = refitted(configured(frame, tmp_path, cohort={"predictors": ["a", "b", "age"]}))
+    table = calibration_table(cohort, {"refit": fit.equation}, 5)
+    events = (table["observed"] * table["admissions"]).round()
+    assert (table["admissions"].sum(), events.sum()) == (600, frame["event"].sum())
+    assert events.min() >= 5
+    assert 5 <= len(table) <= 11
+    assert table["predicted_refit"] @ table["admissions"] == pytest.approx(events.sum())

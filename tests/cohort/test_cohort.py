@@ -1,0 +1,153 @@
+import stat
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from cohorts import KEY, configured, export, prepared
+from netgain.cohort.pseudonyms import pseudonyms
+from netgain.cohort.tables import flow_table
+from netgain.errors import InputError
+from netgain.pipeline.key import pseudonym_key
+
+SMALL = pd.DataFrame(
+    [
+        ["p1", 1, 1, 0, 0, 0],
+        ["p1", 1, 1, 0, 0, "yes"],  # the event row of a twin pair
+        ["p1", 2, 0, 0, 0, "No"],
+        ["p2", 3, 0, 1, 0, 0],
+        ["p2", 3, 0, 1, 0, 0],  # an exact duplicate
+        ["p3", 4, ".", 1, 0, 1],
+        ["p3", 5, 1, 1, 1, "NA"],
+        ["p4", 6, "Y", "true", 1, 1],
+    ],
+    columns=["patient", "stay", "a", "b", "c", "event"],
+)
+
+
+def test_flow_matches_a_hand_count_in_either_row_order(tmp_path):
+    for rows in (SMALL, SMALL[::-1]):
+        flow = prepared(configured(rows, tmp_path)).cohort.flow
+        assert list(flow.values()) == [8, 2, 1, 1, 4, 3, 2]
+
+
+def test_without_ids_every_row_is_its_own_admission_and_patient(tmp_path):
+    flow = prepared(configured(SMALL, tmp_path, cohort={"patient": None, "admission": None})).cohort.flow
+    assert (flow["admissions"], flow["patients"]) == (6, 6)
+
+
+def test_the_cohort_depends_on_neither_row_order_nor_ids_nor_key(tmp_path):
+    frame = export()
+    other = frame.sample(frac=1, random_state=1).assign(patient=lambda f: "x" + (f["patient"] * 7 % 1009).astype(str))
+    first = prepared(configured(frame, tmp_path)).cohort
+    second = prepared(configured(other, tmp_path), key=b"another").cohort
+    for name in ("profiles", "profile", "outcome", "patient", "pattern"):
+        assert_array_equal(getattr(first, name), getattr(second, name))
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ((2, "stay", 1), "rows 2, 3 and 4 share an admission number"),
+        ((4, "patient", "p9"), "rows 5 and 6 share an admission number"),
+        ((2, "b", 2), "row 4, column 'b': the value is not yes or no"),
+        ((2, "event", "maybe"), "row 4, column 'event': the value is not yes or no"),
+        ((2, "patient", ""), "row 4, column 'patient': the value is missing"),
+    ],
+)
+def test_a_wrong_cell_stops_the_run_with_its_row(tmp_path, cell, message):
+    frame = SMALL.astype(object)
+    frame.loc[cell[:2]] = cell[2]
+    with pytest.raises(InputError, match=message):
+        prepared(configured(frame, tmp_path))
+
+
+def test_only_listed_columns_leave_and_each_under_its_treatment(tmp_path):
+    frame = SMALL.assign(
+        name="Doe", seen="2016-12-30", scan="2017-01-04", born="1920-05-06", age=96, ward="W", fever="38.6-40"
+    )
+    keep = {"scan": "days_from_admission", "born": "year", "age": "age", "ward": "code", "fever": "value"}
+    flags = {"both": [{"column": "b", "equals": 1}, {"column": "scan", "present": True}]}
+    result = prepared(configured(frame, tmp_path, cohort={"date": "seen", "keep": keep, "flags": flags}))
+    extract = result.extract.frame()
+    assert extract.loc[0, ["year", "scan", "born", "age", "fever"]].tolist() == [2016, 5, 1920, 90, "38.6-40"]
+    assert extract["both"].tolist() == [False] * 3 + [True] * 5
+    assert not {"Doe", "p1", "W"} & set(extract.to_numpy().ravel())
+    treatments = result.tables["columns"].set_index("column")["treatment"]
+    assert (list(treatments.index), treatments["name"]) == (list(frame), "dropped")
+
+
+@pytest.mark.parametrize(
+    "leak",
+    [
+        lambda frame: "seen on 3/4/2020",
+        lambda frame: frame["patient"],
+        lambda frame: "Name " + frame.index.astype(str),
+    ],
+)
+def test_a_kept_column_may_not_hold_dates_ids_or_free_text(tmp_path, leak):
+    with pytest.raises(InputError, match=r"column 'extra'.*(is a date|looks like an identifier)"):
+        prepared(configured(export().assign(extra=leak), tmp_path, cohort={"keep": {"extra": "value"}}))
+
+
+def test_codes_are_a_fixed_function_of_key_role_and_id():
+    # printf 'patient:1234' | openssl dgst -sha256 -mac hmac -macopt hexkey:000102...1f
+    codes = pseudonyms(np.array(["1234", None, "007", "7", "1234"], dtype=object), KEY, "patient")
+    assert codes[0] == codes[4] == "P0da19f6c362f1f862489"
+    assert codes[1] is None
+    assert len({*codes, *pseudonyms(np.array(["1234"], dtype=object), b"other", "patient")}) == 5
+
+
+def test_the_key_is_private_and_never_rewritten(tmp_path):
+    key = pseudonym_key(path := tmp_path / "private" / "k.key")
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    assert pseudonym_key(path) == key != pseudonym_key(tmp_path / "other.key")
+    path.write_text("damaged")
+    with pytest.raises(InputError, match="not a pseudonym key"):
+        pseudonym_key(path)
+    assert path.read_text() == "damaged"
+
+
+@pytest.mark.parametrize(("incomplete", "hidden"), [(60, "incomplete"), (0, "rows_read")])
+def test_a_small_removal_cannot_be_had_by_subtraction(incomplete, hidden):
+    counts = {"rows_read": 502 + incomplete, "incomplete": incomplete, "twins_removed": 2, "duplicates_removed": 0}
+    table = flow_table(counts | {"admissions": 500, "patients": 300, "events": 40}, 5)
+    assert set(table["step"][table["count"].isna()]) == {"twins_removed", hidden}
+
+
+def test_count_tables_show_no_small_count(tmp_path):
+    tables = prepared(configured(export(60, 30), tmp_path)).tables
+    profiles, patients = tables["profiles"], tables["admissions_per_patient"]["patients"]
+    assert profiles["suppressed"].sum() > 1
+    assert profiles["admissions"].isna().equals(profiles["suppressed"])
+    assert min(profiles["admissions"].min(), patients.min()) >= 5
+    assert patients.sum() == export(60, 30)["patient"].nunique()
+
+
+def test_a_measurement_is_a_predictor_and_leaves_the_profile_table_empty(tmp_path):
+    tables = prepared(
+        configured(export(), tmp_path, cohort={"predictors": ["a", "age"]}, disclosure={"min_cell": 1})
+    ).tables
+    assert tables["predictors"]["kind"].tolist() == ["yes_no", "number"]
+    assert tables["profiles"].empty
+
+
+def test_expected_counts_pass_or_stop_the_run(tmp_path):
+    checks = prepared(configured(export(), tmp_path, cohort={"expect": {"admissions": 600}})).tables["checks"]
+    assert checks.to_numpy().tolist() == [["admissions", 600, 600, True]]
+    with pytest.raises(InputError, match=r"cohort\.expect\.admissions is 601, but the data give 600"):
+        prepared(configured(export(), tmp_path, cohort={"expect": {"admissions": 601}}))
+
+
+@pytest.mark.parametrize("column", ["event", "b", "patient", "stay", None])
+def test_reconciling_passes_a_shuffled_copy_and_catches_any_tampering(tmp_path, column):
+    second = export()[::-1]
+    config = configured(export(), tmp_path, cohort={"reconcile": str(tmp_path / "second.csv")})
+    second.to_csv(tmp_path / "second.csv", index=False)
+    assert prepared(config).tables["checks"]["passed"].tolist() == [True]
+    if column:
+        second.loc[8, column] ^= 1
+    (second if column else second.drop(8)).to_csv(tmp_path / "second.csv", index=False)
+    with pytest.raises(InputError, match=r"rows 10: no row of second\.csv"):
+        prepared(config)

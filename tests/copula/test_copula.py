@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import ndtri
+from scipy.stats import multivariate_normal
+
+from netgain.baseline.equation import read_coefficients
+from netgain.copula.ensemble import sample_ensemble
+from netgain.copula.fit import fit_structure, residuals
+from netgain.copula.orthants import orthants
+from netgain.copula.structure import repaired, smallest_eigenvalue
+from netgain.copula.tables import structures_of
+from netgain.copula.targets import Targets
+from netgain.copula.tetrachoric import tetrachoric, tetrachoric_matrix
+from netgain.core.profiles import all_profiles
+from netgain.errors import InputError
+from support import REFERENCE, ROOT, checked, demo_config, read
+
+MODEL = read_coefficients(ROOT / "data/published_model.csv", read)
+TARGETS = Targets.of(MODEL, prevalence=0.033, auc=0.85, auc_se=0.02 / 3.92)
+ROUNDED_V2 = [0.04, 0, 0.70, 0.66, 0.03, 0.23, 0.18, 0.18, 0.67]
+
+
+def structure(name=None, parameters=None):
+    copula = {"structures": {"own": parameters}} if parameters else demo_config()["copula"]
+    config = checked({"baseline": {"published": str(ROOT / "data/published_model.csv")}, "copula": copula})
+    return structures_of(config["copula"]["structures"], TARGETS)[name or "own"]
+
+
+def test_orthants_match_mvtnorm():
+    found = orthants(structure("v2").matrix(np.array(ROUNDED_V2)), TARGETS.margins)
+    assert_allclose(found, pd.read_csv(REFERENCE / "baseline/orthants.csv")["probability"], atol=1e-6, rtol=0)
+
+
+def test_three_even_variables_follow_the_arcsine_law():
+    matrix = np.array([[1, 0.6, -0.3], [0.6, 1, 0.2], [-0.3, 0.2, 1]])
+    expected = 1 / 8 + np.arcsin([0.6, -0.3, 0.2]).sum() / (4 * np.pi)
+    assert_allclose(orthants(matrix, np.full(3, 0.5), 2**17)[[0, 7]], expected, atol=1e-6)
+
+
+@given(st.lists(st.floats(0.01, 0.99), min_size=2, max_size=6), st.floats(-0.15, 0.9))
+def test_orthants_keep_the_margins_and_multiply_out_without_correlation(margins, rho):
+    margins, has = np.array(margins), all_profiles(range(len(margins))).to_numpy()
+    identity = np.eye(len(margins))
+    plain, tied = orthants(np.stack([identity, rho + (1 - rho) * identity]), margins, 256)
+    assert_allclose(plain, np.where(has, margins, 1 - margins).prod(axis=1), atol=1e-14)
+    assert_allclose([*(tied @ has), tied.sum()], [*margins, 1], atol=1e-9)
+
+
+def test_repair_leaves_a_sound_matrix_and_the_misfit_is_continuous_across_the_edge():
+    sound = structure("v2").matrix(np.array(ROUNDED_V2))
+    assert_allclose(repaired(sound)[0], sound)
+    own = structure(parameters={"rho": {"within": "all", "lower": -1}})
+    assert smallest_eigenvalue(repaired(own.matrix(np.array([-0.5])))[0]) > 0
+    near = residuals(own, (-0.999 / 6 + np.array([[-1e-9], [1e-9]])), TARGETS, 64)
+    assert_allclose(near[0], near[1], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "chi2", "digits"),
+    [("independent", 346.4, 1), ("exchangeable", 46.8, 1), ("v1", 8.43, 2), ("v2_capped", 2.71, 2), ("v2", 0.33, 2)],
+)
+def test_each_structure_reaches_its_optimum(name, chi2, digits):
+    own = structure(name)
+    misfit = residuals(own, fit_structure(own, TARGETS, np.random.default_rng(5)), TARGETS, 8192)
+    assert round(misfit @ misfit, digits) == chi2
+
+
+def test_the_ensemble_of_one_parameter_matches_quadrature():
+    own, rng = (
+        structure(parameters={"rho": {"within": ["high_dose_steroids", "cmv"], "lower": -0.5}}),
+        np.random.default_rng(2),
+    )
+    _, tables = sample_ensemble(own, fit_structure(own, TARGETS, rng), TARGETS, 10, rng)
+    edges = np.linspace(-0.5, 0.9, 701)
+    chi2 = np.square(residuals(own, (edges[1:, None] + edges[:-1, None]) / 2, TARGETS, 256)).sum(axis=1)
+    cumulative = np.cumsum(np.exp((chi2.min() - chi2) / 2))
+    levels = np.interp(
+        tables["ensemble"].loc[0, ["q05", "median", "q95"]].astype(float), edges[1:], cumulative / cumulative[-1]
+    )
+    # Four standard errors of a quantile's level at the effective size reached.
+    wanted = np.array([0.05, 0.5, 0.95])
+    assert (np.abs(levels - wanted) < 4 * np.sqrt(wanted * (1 - wanted) / tables["ensemble"]["ess_tail"][0])).all()
+
+
+@given(st.floats(-0.9, 0.9), st.floats(0.1, 0.9), st.floats(0.1, 0.9))
+def test_tetrachoric_inverts_the_bivariate_normal(rho, first, second):
+    both = multivariate_normal.cdf(ndtri([first, second]), cov=[[1, rho], [rho, 1]])
+    assert tetrachoric(both, first, second) == pytest.approx(rho, abs=1e-4)
+
+
+def test_a_small_cell_leaves_no_trace_in_its_correlation():
+    has = all_profiles("ab").to_numpy()
+    (one, small), (four, _) = (tetrachoric_matrix(has, np.array([400 + k, 50 - k, 30 - k, k]), 5) for k in (1, 4))
+    assert small[0, 1]
+    assert one[0, 1] == four[0, 1]
+
+
+def test_thirteen_predictors_and_an_unknown_one_are_refused():
+    with pytest.raises(InputError, match="13 predictors; the copula needs from 2 to 12"):
+        Targets.of(pd.concat([MODEL, MODEL[2:]]), prevalence=None, auc=None, auc_se=None)
+    with pytest.raises(InputError, match=r"copula\.structures\.own\.rho names 'cmw'"):
+        structure(parameters={"rho": {"between": ["cmw", "all"]}})

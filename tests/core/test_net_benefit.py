@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import expit
+
+from netgain.cohort.stand_in import equal_shares
+from netgain.core.auc import weighted_auc
+from netgain.core.net_benefit import decide, flagged_sums
+from netgain.core.streams import stream
+from support import REFERENCE, ROOT
+
+seeds = st.integers(0, 10**6)
+
+
+def test_decisions_match_a_hand_calculation_with_rule_and_truth_apart():
+    found = decide(np.array([6.0, 3, 1]), np.array([0.01, 0.1, 0.5]), np.array([0.02, 0.2, 0.15]), [0.2])
+    assert_allclose([found.tp[0], found.fp[0], found.prevalence[0]], [0.03, 0.27, 0.086])
+    assert_allclose([found.net_benefit[0], found.mcid(0.2)[0]], [0.03 - 0.27 / 4, 0.006])
+
+
+@pytest.mark.parametrize("equation", ["refit", "published"])
+def test_public_table_gives_the_reference_curve(equation):
+    profiles = pd.read_csv(ROOT / "data/profile_admissions.csv")
+    weight = equal_shares(profiles.pop("admissions").to_numpy(), 4078).astype(float)
+    file = ROOT / "data/published_model.csv" if equation == "published" else None
+    beta = pd.read_csv(file or REFERENCE / "baseline/refit_on_patient_data.csv")[equation].to_numpy()
+    risk = expit(beta[0] + profiles.to_numpy() @ beta[1:])
+    expected = pd.read_csv(REFERENCE / "baseline/decision_curves.csv").query(f"case == 'public_table_{equation}'")
+    found = decide(weight, risk, risk, expected["threshold"])
+    columns = [found.net_benefit, 1000 * found.tp, 1000 * found.fp, found.flagged, found.mcid(0.2)]
+    assert_allclose(np.transpose(columns), expected.iloc[:, 2:], rtol=1e-8)
+
+
+@given(seeds)
+def test_a_rule_runs_from_treat_all_to_treat_none(seed):
+    weight, truth, predicted = np.random.default_rng(seed).uniform(0.1, 0.9, (3, 12))
+    found = decide(weight, truth, predicted, np.linspace(0.05, 0.95, 19))
+    assert (np.diff([found.tp, found.fp]) <= 1e-15).all()
+    assert found.net_benefit[0] == pytest.approx(found.treat_all[0])
+    assert found.net_benefit[-1] == 0
+    assert decide(weight, truth, predicted, found.prevalence).treat_all == pytest.approx(0, abs=1e-14)
+
+
+@given(seeds)
+def test_no_rule_beats_the_true_risks(seed):
+    weight, truth, predicted = np.random.default_rng(seed).random((3, 12))
+    best, other = (decide(weight, truth, rule, [0.1, 0.5]).net_benefit for rule in (truth, predicted))
+    assert (best >= other - 1e-15).all()
+
+
+@given(seeds, st.integers(1, 9), st.booleans())
+def test_flagged_sums_include_a_score_on_the_cut_in_any_order_of_cuts(seed, count, shared):
+    rng = np.random.default_rng(seed)
+    values, score = rng.random((2, 3, 20)), rng.integers(10, size=20 if shared else (3, 20)) / 10
+    cuts = rng.permutation(10)[:count] / 10
+    expected = np.stack([(values * (score >= cut)).sum(axis=-1) for cut in cuts], axis=-1)
+    assert_allclose(flagged_sums(values, score, cuts), expected, atol=1e-12)
+
+
+@given(seeds, st.sampled_from([3, 1000]))
+def test_auc_is_the_pairwise_concordance_with_ties_at_half(seed, levels):
+    rng = np.random.default_rng(seed)
+    (weight, truth), scores = rng.random((2, 15)), rng.integers(levels, size=(2, 15)).astype(float)
+    pairs = np.outer(weight * truth, weight * (1 - truth))
+    expected = [(pairs * (1 + np.sign(s[:, None] - s))).sum() / 2 / pairs.sum() for s in scores]
+    assert_allclose(weighted_auc(weight, truth, scores), expected)
+    assert weighted_auc(weight, truth, scores[0]) == pytest.approx(expected[0])
+
+
+def test_a_stream_depends_on_its_seed_and_names_alone():
+    draws = [stream(*name).random() for name in [(1, "a", "b"), (1, "ab"), (2, "a", "b"), (1, "b", "a")]]
+    assert len(set(draws)) == 4
+    assert stream(1, "a", "b").random() == draws[0]

@@ -1,0 +1,228 @@
+"""Files as people save them give the clean file's cells, or a message that names the cause."""
+
+import gzip
+import re
+import zipfile
+from datetime import date, datetime
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from openpyxl import Workbook
+from openpyxl.utils.datetime import CALENDAR_MAC_1904
+
+from netgain.errors import InputError
+from netgain.tables import cells, reader
+from netgain.tables.reader import Source, read_headers, read_table
+
+CLEAN = "id,dose,site\n007,1.5,None\n7,,Åre\n12345678901234567,2250,None\n"
+ROWS = [["id", "dose", "site"], ["007", 1.5, "None"], [7, None, "Åre"], ["12345678901234567", 2250, "None"]]
+WANTED = ROWS[0]
+
+
+def assert_clean(table):
+    assert table.identifiers("id").tolist() == ["007", "7", "12345678901234567"]
+    assert_array_equal(table.numbers("dose"), [1.5, np.nan, 2250])
+    assert table.labels("site").tolist() == ["None", "Åre", "None"]
+
+
+def text_file(folder, text, name="t.csv", encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+def workbook(folder, rows=ROWS, edit=None, xml=None):
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    if edit:
+        edit(book)
+    book.save(path := folder / "t.xlsx")
+    if xml:
+        with zipfile.ZipFile(path) as old:
+            parts = {name: old.read(name) for name in old.namelist()}
+        sheet = "xl/worksheets/sheet1.xml"
+        parts[sheet], changes = re.subn(*xml, parts[sheet])
+        assert changes
+        with zipfile.ZipFile(path, "w") as new:
+            for name, content in parts.items():
+                new.writestr(name, content)
+    return path
+
+
+def column(folder, *values, separator=","):
+    return read_table(text_file(folder, "".join(f'"{v}"{separator}k\n' for v in ["x", *values])), ["x", "k"])
+
+
+TEXT_VARIANTS = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": CLEAN.replace(",", ";").replace("1.5", "1,5"),
+    "thousands marks": CLEAN.replace(",", ";").replace("1.5", "1,5").replace("2250", "2.250"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "byte-order mark": "\ufeff" + CLEAN.replace("id,", '"id",'),
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "header case and padding": CLEAN.replace("id,dose,site", " ID , Dose ,SITE"),
+    "title": "Ward export, spring\n\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n7", "\n\n,,\n , ,\n7") + "\n\n",
+    "header again": CLEAN.replace("\n7", "\nid,dose,site\n7"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "ids as decimals": CLEAN.replace("\n7,", "\n 7.0 ,"),
+    "NA": CLEAN.replace(",,", ",NA,"),
+}
+
+
+@pytest.mark.parametrize("variant", TEXT_VARIANTS)
+def test_text_variants_read_as_the_clean_file(tmp_path, variant):
+    assert_clean(read_table(text_file(tmp_path, TEXT_VARIANTS[variant]), WANTED))
+
+
+def test_gzip_reads_as_the_clean_file_unless_cut_short(tmp_path):
+    (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    assert_clean(read_table(path, WANTED))
+    path.write_bytes(path.read_bytes()[:-12])
+    with pytest.raises(InputError, match="cut short"):
+        read_table(path, WANTED)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_a_setting_that_the_error_names(tmp_path, encoding):
+    path = text_file(tmp_path, CLEAN, encoding=encoding)
+    with pytest.raises(InputError, match=r"Set cohort\.encoding"):
+        read_table(Source(path, encoding_key="cohort.encoding"), WANTED)
+    assert_clean(read_table(Source(path, encoding), WANTED))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("dose", "dosis"), "no column 'dose'"),
+        (CLEAN.replace("site", "site,dose"), "2 columns called 'dose'"),
+        (CLEAN.replace("1.5", "1,5"), "row 2 has 4 cells"),
+        (CLEAN + "Printed by the ward\n", "row 5 has 1 cells"),
+        (CLEAN.replace("Åre", '"Åre'), "cut short"),
+        ("id,dose,site\n", "no rows"),
+        ("", "is empty"),
+    ],
+)
+def test_a_broken_table_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read_table(text_file(tmp_path, text), WANTED)
+
+
+def test_too_many_rows_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_ROWS", 2)
+    with pytest.raises(InputError, match="more than 2 rows"):
+        read_table(text_file(tmp_path, CLEAN), WANTED)
+
+
+def test_headers_are_found_under_a_title_and_beside_an_unnamed_column(tmp_path):
+    path = text_file(tmp_path, "Export\n,name,ward,note\nr1,Doe,A,none\n")
+    assert read_headers(Source(path)) == ["", "name", "ward", "note"]
+
+
+def hidden_first_sheet(book):
+    decoy = book.create_sheet("old", 0)
+    decoy.append(WANTED), decoy.append([1, 2, "x"])
+    decoy.sheet_state = "hidden"
+    book.active = 1
+
+
+WORKBOOK_VARIANTS = {
+    "clean": {},
+    "title and margins": {"rows": [["Ward export"], [], *([None, *row] for row in ROWS)]},
+    "hidden first sheet": {"edit": hidden_first_sheet},
+    "cover sheet": {"edit": lambda book: book.create_sheet("cover", 0).append(["Read me"])},
+    "hidden row": {"edit": lambda book: setattr(book.active.row_dimensions[3], "hidden", True)},
+    "wrong stated size": {"xml": (rb'<dimension ref="[^"]*"', b'<dimension ref="A1:B2"')},
+    "formula with its value": {"xml": (rb"<v>1.5</v>", b"<f>3/2</f><v>1.5</v>")},
+    "error in another column": {"rows": [[*ROWS[0], "note"], [*ROWS[1], "#N/A"], *ROWS[2:]]},
+}
+
+
+@pytest.mark.parametrize("variant", WORKBOOK_VARIANTS)
+def test_workbook_variants_read_as_the_clean_file(tmp_path, variant):
+    assert_clean(read_table(workbook(tmp_path, **WORKBOOK_VARIANTS[variant]), WANTED))
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda book: book.active.cell(3, 2, "=1+1"), "row 3, column 'dose': the formula has no stored value"),
+        (lambda book: book.active.cell(3, 2, "#DIV/0!"), "row 3, column 'dose': the cell holds a spreadsheet error"),
+        (lambda book: book.active.merge_cells("B2:B3"), "row 3, column 'dose': the cell is merged"),
+        (lambda book: book.copy_worksheet(book.active), "all hold the columns"),
+        (lambda book: book.active.cell(4, 1, 12345678901234567), "row 4, column 'id': the value is an id that"),
+    ],
+)
+def test_workbook_cells_that_would_be_misread_are_named(tmp_path, edit, message):
+    with pytest.raises(InputError, match=message):
+        assert_clean(read_table(workbook(tmp_path, edit=edit), WANTED))
+
+
+def test_a_file_that_is_no_workbook_is_named(tmp_path):
+    with pytest.raises(InputError, match="cannot be opened as a workbook"):
+        read_table(text_file(tmp_path, CLEAN, "t.xlsx"), WANTED)
+
+
+@pytest.mark.parametrize("mac", [False, True])
+def test_date_cells_serials_and_text_mix_under_either_date_system(tmp_path, mac):
+    rows = [["day"], [date(2020, 4, 23)], [datetime(2020, 4, 23, 9, 30)], [43944 - 1462 * mac], ["04/23/2020"]]
+    path = workbook(tmp_path, rows, edit=lambda book: mac and setattr(book, "epoch", CALENDAR_MAC_1904))
+    assert read_table(path, ["day"]).dates("day").tolist() == [date(2020, 4, 23)] * 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2020-04-23", "2020-04-23T09:30:00Z", "23.04.2020", "4/23/20", "23-Apr-2020", "April 23, 2020", "23APR2020"],
+)
+def test_date_spellings(tmp_path, text):
+    assert column(tmp_path, text, "20200423").dates("x").tolist() == [date(2020, 4, 23)] * 2
+
+
+def test_day_and_month_are_settled_by_another_row_or_the_format_and_never_guessed(tmp_path):
+    assert column(tmp_path, "03/04/2020", "13/04/2020").dates("x")[0] == np.datetime64("2020-04-03")
+    assert column(tmp_path, "03/04/2020").dates("x", "%m/%d/%Y")[0] == np.datetime64("2020-03-04")
+    for values in (["03/04/2020"], ["13/04/2020", "04/13/2020"]):
+        with pytest.raises(InputError, match="Set date_format"):
+            column(tmp_path, *values).dates("x")
+    with pytest.raises(InputError, match="not a date"):
+        column(tmp_path, "2020").dates("x")
+
+
+@pytest.mark.parametrize(
+    ("values", "separator", "expected"),
+    [
+        (["1.234"], ",", 1.234),
+        (["1,234"], ";", 1.234),
+        (["1,234", "0.5"], ",", 1234),
+        (["1.234", "0.5"], ";", 1.234),
+        (["−1 234,5"], ";", -1234.5),
+        (["1e-3"], ",", 0.001),
+    ],
+)
+def test_the_decimal_mark_follows_the_evidence(tmp_path, values, separator, expected):
+    assert column(tmp_path, *values, separator=separator).numbers("x")[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "method", "message"),
+    [
+        (["1,234"], "numbers", "decimals or thousands"),
+        (["1.5", "2,5"], "numbers", "row 3, .*another decimal mark"),
+        (["1", "inf"], "numbers", "row 3, .*not a finite number"),
+        (["1", "2", "Doe"], "values", "row 4, .*not a finite number"),
+        (["Yes", "n", "TRUE", "0.0", "Doe"], "yes_no", "row 6, .*not yes or no"),
+        (["Doe", "doe"], "labels", "row 3, .*letter case"),
+        (["1.23457E+16"], "identifiers", "rounded"),
+    ],
+)
+def test_a_bad_cell_is_named_by_its_row_and_never_by_its_value(tmp_path, values, method, message):
+    with pytest.raises(InputError, match=message) as error:
+        getattr(column(tmp_path, *values), method)("x")
+    assert values[-1] not in str(error.value)
+
+
+def test_date_like_text_is_told_from_a_range():
+    assert all(map(cells.looks_like_date, ["seen 3/4/2020", "2020-04-03", "3 Apr 2020", "03.04.20", date.min]))
+    assert not any(map(cells.looks_like_date, ["38.6-40", "10-14%", "1/2", "Mayo 12", 43944.0]))
