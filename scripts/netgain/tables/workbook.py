@@ -34,10 +34,10 @@ def read_sheets(path: Path, name: str | None) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        book = CalamineWorkbook.from_path(path, load_merged_cells=path.suffix.lower() != ".ods")
+        book = CalamineWorkbook.from_path(path)
         known = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [s.name for s in known if s.name == name or (not name and s.visible == SheetVisibleEnum.Visible)]
-        sheets = [book.get_sheet_by_name(title) for title in names]
+        sheets = [book.get_sheet_by_name(title, load_merged_cells=True) for title in names]
     except CalamineError:
         raise InputError(
             f"{path.name} cannot be opened as a workbook. Remove its password, or save it again as .xlsx."
