@@ -99,7 +99,7 @@ def _complete_mapping(given: dict[Any, Any], schema: Schema, key: str) -> dict[A
         elif value is not None or switched_off or (name not in known and named is False):
             done[name] = value
     if isinstance(file := done.get("data"), DataFile):
-        for option in {"encoding", "sheet"} & set(known):
+        for option in (option for option in ("encoding", "sheet") if option in known):
             file.options[f"{option}_key"] = f"{prefix}{option}"
             file.options |= {option: done[option]} if done.get(option) else {}
     return done

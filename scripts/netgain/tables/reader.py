@@ -129,7 +129,7 @@ class _Wanted:
         return {_fold(name) for name in self.required}
 
     def header(self, head: Sequence[Sequence[Any]]) -> tuple[tuple[int, int], int]:
-        """The header row's merit (names found, words in it) and index.
+        """The header row's merit (names found, then its words and cells) and index.
 
         It is the first row with most of the required names or, failing those, with nearly the most words.
         """
@@ -140,7 +140,7 @@ class _Wanted:
             index = found.index(max(found))
         else:
             index = next(i for i, count in enumerate(words) if count >= 0.7 * max(words))
-        return (found[index], words[index]), index
+        return (found[index], 2 * words[index] + len(rows[index])), index
 
     def locate(self, headers: list[str], place: str) -> dict[str, int]:
         folded = [_fold(header) for header in headers]

@@ -1,0 +1,72 @@
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+import yaml
+
+from cohorts import COLUMNS, export
+from netgain.tables.workbook import frame_rows, workbook_bytes
+from support import ENVIRONMENT, Study
+
+
+def netgain(*arguments, cwd):
+    command = [sys.executable, "-c", "from netgain.cli import main; main()", *map(str, arguments)]
+    done = subprocess.run(
+        command, cwd=cwd, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    assert "Traceback" not in done.stdout
+    return done.returncode, done.stdout
+
+
+def test_init_overwrites_nothing_and_the_demo_passes_its_check(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    code, output = netgain("init", ".", cwd=tmp_path)
+    assert (code, (tmp_path / ".gitignore").read_text()) == (0, "mine")
+    assert "netgain run --cores 2" in output
+    assert netgain("check", cwd=tmp_path)[1].endswith("No problems found. Next: netgain run --cores 2\n")
+
+
+def test_a_starter_config_holds_headers_and_no_values_and_runs_once_filled_in(tmp_path):
+    frame = export().rename(columns={"patient": "Patient no", "b": 'fever: "high" #1'})
+    frame = frame.assign(Name=[f"Zebulon {i}" for i in frame.index], Admitted=date(2019, 7, 23))
+    (tmp_path / "ward.xlsx").write_bytes(workbook_bytes({"Sheet1": [["Printed for Dr Quux"], [], *frame_rows(frame)]}))
+    assert "netgain check" in netgain("init", "study", "--from", "ward.xlsx", cwd=tmp_path)[1]
+    text = (path := tmp_path / "study/config/config.yaml").read_text()
+    assert not [value for value in ("Zebulon", "Quux", "2019", "73100") if value in text]
+    assert "cohort.outcome is missing" in netgain("check", cwd=tmp_path / "study")[1]
+
+    text = text.replace("outcome: #", "outcome: event #").replace('# - "event"', "#").replace("    # - ", "    - ")
+    path.write_text(text.replace("# patient:", "patient:").replace("# admission:", "admission:"))
+    assert yaml.safe_load(path.read_text())["cohort"]["predictors"] == ["a", 'fever: "high" #1', "c", "age"]
+    assert netgain("run", "--cores", "1", "results/cohort/flow.csv", cwd=tmp_path / "study")[0] == 0
+    assert Study(tmp_path / "study").table("cohort/flow")["count"][5] == frame["Patient no"].nunique()
+
+
+def test_a_file_without_a_header_gives_no_starter(tmp_path):
+    export().to_csv(tmp_path / "e.csv", header=False)
+    code, output = netgain("init", "study", "--from", "e.csv", cwd=tmp_path)
+    assert (code, output) == (1, "Error: e.csv seems to have no header row. Add one that names the columns.\n")
+    assert not (tmp_path / "study").exists()
+
+
+def test_check_lists_the_problems_of_config_and_data_at_once_and_writes_nothing(study):
+    frame = export().astype(object)
+    frame.loc[3, "a"], frame.loc[8, "event"] = "perhaps", 2
+    frame.to_csv(study.folder / "e.csv", index=False)
+    study.configure(
+        {"cohort": {"data": "e.csv", **COLUMNS}, "dca": {"treshold": 1}, "baseline": {"published": "x.csv"}}
+    )
+    before = set(study.folder.rglob("*"))
+    code, output = netgain("check", cwd=study.folder)
+    starts = ["dca.treshold", "baseline.published", "e.csv, row 10, column 'event'", "e.csv, row 5, column 'a'"]
+    assert code == 1
+    assert [line[7:][: len(start)] for line, start in zip(output.splitlines()[:-1], starts, strict=True)] == starts
+    assert set(study.folder.rglob("*")) == before
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_outside_a_study_the_message_says_how_to_start_one(tmp_path, command):
+    code, output = netgain(command, cwd=tmp_path)
+    assert code == 1
+    assert "`netgain init .` writes one" in output
