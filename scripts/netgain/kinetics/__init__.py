@@ -1,0 +1,1 @@
+"""Hierarchical rise-and-decay curves of repeatedly measured biomarkers. Logs are natural and time is in days."""

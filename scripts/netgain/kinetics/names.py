@@ -1,0 +1,12 @@
+"""The model's vocabulary and limits. The config checks use them, so this module loads no NumPy."""
+
+PARAMETERS = ("log_y0", "log_rise", "log_t1", "log_alpha", "log_rho_m1")
+MAX_BIOMARKERS = 20
+MAX_STRATA = 50
+MAX_CURVES = 50_000  # subjects times biomarkers, in one stratum
+MAX_CHAIN_ROWS = 8_000_000  # chains times the rows of one stratum
+
+
+def parameters_of(decay: str) -> tuple[str, ...]:
+    """The latent parameters, in order. Exponential decay has no shape."""
+    return PARAMETERS if decay == "power" else PARAMETERS[:4]

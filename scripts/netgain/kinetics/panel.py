@@ -1,0 +1,46 @@
+"""The measurements of one fit."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netgain.core.arrays import Floats, Ints
+
+LEFT, EXACT, RIGHT = -1, 0, 1
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One stratum's rows, each with its own time, sorted by subject, biomarker and time.
+
+    Attributes
+    ----------
+    subjects, biomarkers
+        Labels, which `subject` and `biomarker` index row by row.
+    log_value
+        For a censored row, the log of its limit.
+    side
+        `LEFT`, `EXACT` or `RIGHT`: where the true value lies.
+    row
+        The row's number in the user's file.
+    """
+
+    stratum: str
+    subjects: tuple[str, ...]
+    biomarkers: tuple[str, ...]
+    subject: Ints
+    biomarker: Ints
+    time_days: Floats
+    log_value: Floats
+    side: Ints
+    row: Ints
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def rows_of(self, subject: int) -> slice:
+        return slice(*np.searchsorted(self.subject, [subject, subject + 1]))
+
+    def models(self, wanted: list[str]) -> list[str]:
+        """Those that can be fitted: one biomarker has no other to correlate with."""
+        return [model for model in wanted if model != "kronecker" or len(self.biomarkers) > 1]
