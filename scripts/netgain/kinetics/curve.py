@@ -60,7 +60,7 @@ def log_curve(theta: Floats, time_days: Floats) -> Floats:
     Parameters
     ----------
     theta : (parameters, ...)
-    time_days : (times,)
+    time_days : (times,), or (..., times) if they differ by curve
 
     Returns
     -------

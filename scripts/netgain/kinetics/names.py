@@ -4,7 +4,7 @@ PARAMETERS = ("log_y0", "log_rise", "log_t1", "log_alpha", "log_rho_m1")
 MAX_BIOMARKERS = 20
 MAX_STRATA = 50
 MAX_CURVES = 50_000  # subjects times biomarkers, in one stratum
-MAX_CHAIN_ROWS = 8_000_000  # chains times the rows of one stratum
+MAX_CHAIN_CELLS = 10_000_000  # chains times (rows + 10 times curves), which sets the memory of an iteration
 
 
 def parameters_of(decay: str) -> tuple[str, ...]:

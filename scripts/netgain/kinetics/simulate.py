@@ -47,8 +47,9 @@ def as_table(simulated: pd.DataFrame, headers: Mapping[str, str]) -> Table:
     return Table("The simulated table", names, positions, np.arange(len(simulated)) + 2, stored)
 
 
-def recovery(population: pd.DataFrame, keys: pd.DataFrame, true_values: np.ndarray) -> pd.DataFrame:
-    """Whether each 95% interval of a `population` table holds the true value with the same `KEYS`."""
-    table = keys.assign(truth=true_values).astype(dict.fromkeys(KEYS, "str"))
-    table = table.merge(population[[*KEYS, "median", "q2_5", "q97_5"]].astype(dict.fromkeys(KEYS, "str")), on=KEYS)
+def recovery(population: pd.DataFrame, recipe: Mapping[str, Any], model: str) -> pd.DataFrame:
+    """Whether each 95% interval of a fit's `population` table holds the true value."""
+    keys, values = truth(recipe).quantities(model, recipe["biomarkers"])
+    table = population[[*KEYS, "median", "q2_5", "q97_5"]]
+    table = keys.assign(truth=values[:, 0]).merge(table, on=KEYS)
     return table.assign(covered=table["truth"].between(table["q2_5"], table["q97_5"]))

@@ -1,0 +1,140 @@
+# Needs: each analysis's long table, or its recipe for a simulated one. Makes: the population's curves, their
+# covariance and the checks of each fit. Whatever shows single subjects or rows stays under work/.
+
+
+rule kinetics_data:
+    """Which measurements are fitted, and which are censored or left out?"""
+    input:
+        settings=kinetics_settings(
+            "kinetics_data",
+            *("data", "simulate", "columns", "stratify_by", "pseudonymise", "key"),
+            *("lower_limit", "upper_limit", "below_limit"),
+            min_cell=MIN_CELL,
+        ),
+    output:
+        data_summary="results/kinetics/{name}/data_summary.csv",
+        provenance="results/kinetics/{name}/data.provenance.json",
+        simulated="work/kinetics/{name}/simulated.csv",
+        data="work/kinetics/{name}/data.pkl",
+    log:
+        "logs/kinetics_data/{name}.log",
+    resources:
+        mem_mb=3000,
+        runtime=10,
+    script:
+        "../../scripts/steps/kinetics_data.py"
+
+
+rule kinetics_priors:
+    """Before any fit: what curves do the priors allow, and how many of them are plausible?"""
+    input:
+        settings=kinetics_settings("kinetics_priors", "priors", "models", "predict_times"),
+        data=rules.kinetics_data.output.data,
+    output:
+        priors="results/kinetics/{name}/priors.csv",
+        prior_curves="results/kinetics/{name}/prior_curves.csv",
+        prior_checks="results/kinetics/{name}/prior_checks.csv",
+        provenance="results/kinetics/{name}/priors.provenance.json",
+    log:
+        "logs/kinetics_priors/{name}.log",
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    script:
+        "../../scripts/steps/kinetics_priors.py"
+
+
+rule kinetics_fit:
+    """One model's posterior in each stratum, sampled until it has converged."""
+    input:
+        settings=kinetics_settings("kinetics_fit", "priors", "sampler"),
+        data=rules.kinetics_data.output.data,
+    output:
+        fits="work/kinetics/{name}/{model}.pkl",
+    log:
+        "logs/kinetics_fit/{name}/{model}.log",
+    wildcard_constraints:
+        model="independent|shared|kronecker",
+    resources:
+        mem_mb=2000,
+        runtime=120,
+    script:
+        "../../scripts/steps/kinetics_fit.py"
+
+
+rule kinetics_tables:
+    """How high, how soon and for how long; are the biomarkers correlated; and which model predicts best?"""
+    input:
+        unpack(kinetics_fits),
+        settings=kinetics_settings("kinetics_tables", "models", "predict_times", "simulate"),
+        data=rules.kinetics_data.output.data,
+    output:
+        population="results/kinetics/{name}/population.csv",
+        covariance="results/kinetics/{name}/covariance.csv",
+        curve_parameters="results/kinetics/{name}/curve_parameters.csv",
+        curves="results/kinetics/{name}/curves.csv",
+        new_subject_draws="results/kinetics/{name}/new_subject_draws.csv",
+        diagnostics="results/kinetics/{name}/diagnostics.csv",
+        comparison="results/kinetics/{name}/comparison.csv",
+        recovery="results/kinetics/{name}/recovery.csv",
+        notes="results/kinetics/{name}/notes.csv",
+        provenance="results/kinetics/{name}/provenance.json",
+        subject_parameters="work/kinetics/{name}/subject_parameters.csv",
+        fitted="work/kinetics/{name}/fitted.csv",
+        subject_curves="work/kinetics/{name}/subject_curves.csv",
+        traces="work/kinetics/{name}/traces.csv",
+    log:
+        "logs/kinetics_tables/{name}.log",
+    resources:
+        mem_mb=2000,
+        runtime=20,
+    script:
+        "../../scripts/steps/kinetics_tables.py"
+
+
+rule kinetics_figures:
+    """Curves, correlations and checks of the fits; and, under work/, the figures that show single subjects."""
+    input:
+        settings=settings("kinetics_figures", figures=FIGURES),
+        prior_curves=rules.kinetics_priors.output.prior_curves,
+        curves=rules.kinetics_tables.output.curves,
+        population=rules.kinetics_tables.output.population,
+        covariance=rules.kinetics_tables.output.covariance,
+        recovery=rules.kinetics_tables.output.recovery,
+        traces=rules.kinetics_tables.output.traces,
+        fitted=rules.kinetics_tables.output.fitted,
+        subject_curves=rules.kinetics_tables.output.subject_curves,
+    output:
+        curves=figure("results/kinetics/{name}/curves"),
+        prior_curves=figure("results/kinetics/{name}/prior_curves"),
+        correlation=figure("results/kinetics/{name}/correlation"),
+        recovery=figure("results/kinetics/{name}/recovery"),
+        convergence=figure("results/kinetics/{name}/convergence"),
+        traces=figure("results/kinetics/{name}/traces"),
+        trajectories=figure("work/kinetics/{name}/trajectories"),
+        prior_over_data=figure("work/kinetics/{name}/prior_over_data"),
+        subjects=figure("work/kinetics/{name}/subjects"),
+        residuals=figure("work/kinetics/{name}/residuals"),
+    log:
+        "logs/kinetics_figures/{name}.log",
+    localrule: True
+    script:
+        "../../scripts/steps/kinetics_figures.py"
+
+
+rule kinetics:
+    """The biomarker-kinetics section."""
+    input:
+        [
+            publish(
+                "kinetics",
+                rules.kinetics_data.output,
+                rules.kinetics_priors.output,
+                rules.kinetics_tables.output,
+                rules.kinetics_figures.output,
+                name=name,
+                settings={key: analysis[key] for key in ("decay", "below_limit", "priors")},
+                synthetic=bool(analysis["simulate"]),
+            )
+            for name, analysis in CONFIG["kinetics"].items()
+        ],
