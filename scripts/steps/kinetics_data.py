@@ -7,11 +7,11 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings, name = step.settings, step.wildcards.name
-    data, simulated = prepare(settings, step.read, name)
+    data, subject_rows, simulated = prepare(settings, step.read, name)
     if settings["data"] and settings["pseudonymise"]:
         key = pseudonym_key(Path(settings["key"]))
-        data = data.recoded(lambda identifiers: pseudonyms(identifiers, key, "patient"))
+        subject_rows["subject"] = pseudonyms(subject_rows["subject"].to_numpy(), key, "patient")
     for note in data.notes:
         step.warn(f"kinetics.{name}: {note}")
-    step.write(data_summary=data.summary, simulated=simulated)
+    step.write(data_summary=data.summary, subject_rows=subject_rows, simulated=simulated)
     step.save("data", data)

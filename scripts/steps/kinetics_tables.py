@@ -1,10 +1,11 @@
 import pandas as pd
 
-from netgain.kinetics.study import design_notes, posterior_tables
+from netgain.kinetics.study import check_models, design_notes, posterior_tables
 from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings, data, name = step.settings, step.load("data"), step.wildcards.name
+    check_models(data, settings["models"], name)
     fits = [fit for model in settings["models"] for fit in step.load(model)]
     tables = posterior_tables(data, fits, settings, name)
     notes = list(design_notes(data, tables["curve_parameters"], settings))

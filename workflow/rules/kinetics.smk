@@ -1,19 +1,32 @@
 # Needs: each analysis's long table, or its recipe for a simulated one. Makes: the population's curves, their
 # covariance and the checks of each fit. Whatever shows single subjects or rows stays under work/.
 
+KINETICS = {name: analysis | {"seed": SEED, "min_cell": MIN_CELL} for name, analysis in CONFIG["kinetics"].items()}
+KINETICS_SETTINGS = {
+    step: settings.each(
+        f"kinetics_{step}", {name: {key: own[key] for key in keys.split()} for name, own in KINETICS.items()}
+    )
+    for step, keys in {
+        "data": "data simulate seed columns stratify_by pseudonymise key lower_limit upper_limit below_limit min_cell",
+        "priors": "priors models predict_times seed",
+        "fit": "priors sampler seed",
+        "tables": "models predict_times simulate seed",
+        "subjects": "models",
+    }.items()
+}
+KINETICS_FITS = {
+    name: {model: f"work/kinetics/{name}/{model}.pkl" for model in own["models"]} for name, own in KINETICS.items()
+}
+
 
 rule kinetics_data:
     """Which measurements are fitted, and which are censored or left out?"""
     input:
-        settings=kinetics_settings(
-            "kinetics_data",
-            *("data", "simulate", "columns", "stratify_by", "pseudonymise", "key"),
-            *("lower_limit", "upper_limit", "below_limit"),
-            min_cell=MIN_CELL,
-        ),
+        settings=KINETICS_SETTINGS["data"],
     output:
         data_summary="results/kinetics/{name}/data_summary.csv",
         provenance="results/kinetics/{name}/data.provenance.json",
+        subject_rows="work/kinetics/{name}/subject_rows.csv",
         simulated="work/kinetics/{name}/simulated.csv",
         data="work/kinetics/{name}/data.pkl",
     log:
@@ -28,7 +41,7 @@ rule kinetics_data:
 rule kinetics_priors:
     """Before any fit: what curves do the priors allow, and how many of them are plausible?"""
     input:
-        settings=kinetics_settings("kinetics_priors", "priors", "models", "predict_times"),
+        settings=KINETICS_SETTINGS["priors"],
         data=rules.kinetics_data.output.data,
     output:
         priors="results/kinetics/{name}/priors.csv",
@@ -47,7 +60,7 @@ rule kinetics_priors:
 rule kinetics_fit:
     """One model's posterior in each stratum, sampled until it has converged."""
     input:
-        settings=kinetics_settings("kinetics_fit", "priors", "sampler"),
+        settings=KINETICS_SETTINGS["fit"],
         data=rules.kinetics_data.output.data,
     output:
         fits="work/kinetics/{name}/{model}.pkl",
@@ -65,8 +78,8 @@ rule kinetics_fit:
 rule kinetics_tables:
     """How high, how soon and for how long; are the biomarkers correlated; and which model predicts best?"""
     input:
-        unpack(kinetics_fits),
-        settings=kinetics_settings("kinetics_tables", "models", "predict_times", "simulate"),
+        unpack(lambda wildcards: KINETICS_FITS[wildcards.name]),
+        settings=KINETICS_SETTINGS["tables"],
         data=rules.kinetics_data.output.data,
     output:
         population="results/kinetics/{name}/population.csv",
@@ -79,9 +92,6 @@ rule kinetics_tables:
         recovery="results/kinetics/{name}/recovery.csv",
         notes="results/kinetics/{name}/notes.csv",
         provenance="results/kinetics/{name}/provenance.json",
-        subject_parameters="work/kinetics/{name}/subject_parameters.csv",
-        fitted="work/kinetics/{name}/fitted.csv",
-        subject_curves="work/kinetics/{name}/subject_curves.csv",
         traces="work/kinetics/{name}/traces.csv",
     log:
         "logs/kinetics_tables/{name}.log",
@@ -90,6 +100,26 @@ rule kinetics_tables:
         runtime=20,
     script:
         "../../scripts/steps/kinetics_tables.py"
+
+
+rule kinetics_subjects:
+    """Each subject's own curve and each row's fit. Only these carry the subjects' codes, so no result needs the key."""
+    input:
+        unpack(lambda wildcards: KINETICS_FITS[wildcards.name]),
+        settings=KINETICS_SETTINGS["subjects"],
+        subject_rows=rules.kinetics_data.output.subject_rows,
+        checked=rules.kinetics_priors.output.priors,
+    output:
+        subject_parameters="work/kinetics/{name}/subject_parameters.csv",
+        fitted="work/kinetics/{name}/fitted.csv",
+        subject_curves="work/kinetics/{name}/subject_curves.csv",
+    log:
+        "logs/kinetics_subjects/{name}.log",
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    script:
+        "../../scripts/steps/kinetics_subjects.py"
 
 
 rule kinetics_figures:
@@ -102,8 +132,8 @@ rule kinetics_figures:
         covariance=rules.kinetics_tables.output.covariance,
         recovery=rules.kinetics_tables.output.recovery,
         traces=rules.kinetics_tables.output.traces,
-        fitted=rules.kinetics_tables.output.fitted,
-        subject_curves=rules.kinetics_tables.output.subject_curves,
+        fitted=rules.kinetics_subjects.output.fitted,
+        subject_curves=rules.kinetics_subjects.output.subject_curves,
     output:
         curves=figure("results/kinetics/{name}/curves"),
         prior_curves=figure("results/kinetics/{name}/prior_curves"),
@@ -136,5 +166,5 @@ rule kinetics:
                 settings={key: analysis[key] for key in ("decay", "below_limit", "priors")},
                 synthetic=bool(analysis["simulate"]),
             )
-            for name, analysis in CONFIG["kinetics"].items()
+            for name, analysis in KINETICS.items()
         ],

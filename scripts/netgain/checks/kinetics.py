@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from netgain.config.load import Config
 from netgain.errors import Problems, listing
-from netgain.kinetics.study import check_fits, check_size, prepare
+from netgain.kinetics.study import check_models, check_priors, check_size, prepare
 from netgain.tables.table import Reader
 
 
@@ -13,8 +13,9 @@ def check(config: Config, read: Reader) -> Iterator[str]:
     for name, analysis in config["kinetics"].items():
         settings = analysis | config["disclosure"] | {"seed": config["seed"]}
         with problems.noted():
-            data, _ = prepare(settings, read, name)
-            check_fits(data, settings, name)
+            data, *_ = prepare(settings, read, name)
+            check_priors(data, analysis["priors"], name)
+            check_models(data, analysis["models"], name)
             check_size(data, analysis["sampler"]["chains"], name)
             rows = f"{sum(map(len, data.panels)):,} {'simulated ' * bool(analysis['simulate'])}rows"
             strata = f" in {len(data.panels)} strata" if len(data.panels) > 1 else ""

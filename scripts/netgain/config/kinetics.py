@@ -166,5 +166,7 @@ def _positive_definite(matrix: Matrix) -> bool:
         (pivot, *top), *others = rest
         if pivot <= 1e-10 * abs(matrix[i][i]):
             return False
-        rest = [[value - first * above / pivot for value, above in zip(row, top, strict=True)] for first, *row in others]
+        rest = [
+            [value - first * above / pivot for value, above in zip(row, top, strict=True)] for first, *row in others
+        ]
     return True

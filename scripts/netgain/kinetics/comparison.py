@@ -114,7 +114,7 @@ def leave_subjects_out(panel: Panel, posterior: Posterior, model: str, rng: np.r
     # Uncorrelated biomarkers are integrated one by one, which takes far fewer points.
     groups = [everyone] if model == "kronecker" else [[b] for b in everyone]
     marginals, found = [Marginal(population, group) for group in groups], []
-    for subject in range(len(panel.subjects)):
+    for subject in range(panel.n_subjects):
         measured = set(panel.biomarker[panel.rows_of(subject)])
         with np.errstate(all="ignore"):
             parts = [

@@ -11,9 +11,9 @@ from netgain.core.streams import stream
 from netgain.kinetics import subjects
 from netgain.kinetics.comparison import LeftOut, leave_subjects_out
 from netgain.kinetics.panel import Panel
-from netgain.kinetics.population import Population, evenly, quantity_names
+from netgain.kinetics.population import Population, evenly, quantity_names, shortfall
 from netgain.kinetics.priors import Priors
-from netgain.kinetics.sampler import Posterior, sample, shortfall
+from netgain.kinetics.sampler import Posterior, sample
 from netgain.kinetics.summaries import CURVE_DRAWS, covariance, grid, quantiles, with_quantiles
 from netgain.mcmc.diagnostics import mcse_mean
 
@@ -22,7 +22,7 @@ _TRACED_QUANTITIES, _TRACED_CHAINS, _TRACED_DRAWS = 6, 6, 500
 
 @dataclass(frozen=True)
 class Fit:
-    """`tables` are by output name. The subjects' draws are summarised in them and not kept."""
+    """Tables are by output name. The subjects' draws are summarised in `subject_tables`, and not kept."""
 
     stratum: str
     model: str
@@ -31,6 +31,7 @@ class Fit:
     left_out: LeftOut
     converged: bool
     tables: dict[str, pd.DataFrame]
+    subject_tables: dict[str, pd.DataFrame]
 
 
 def place(name: str, panel: Panel | Fit, model: str) -> str:
@@ -48,12 +49,16 @@ def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> Fit
         "population": population_table(posterior),
         "covariance": covariance(posterior.population, model, panel.biomarkers),
         **_convergence(posterior),
+    }
+    subject_tables = {
         "subject_parameters": subjects.subject_parameters(panel, posterior),
         "fitted": subjects.fitted(panel, posterior, rng),
         "subject_curves": subjects.subject_curves(panel, posterior),
     }
     left_out = leave_subjects_out(panel, posterior, model, rng)
-    return Fit(panel.stratum, model, panel.biomarkers, population, left_out, posterior.converged, tables)
+    return Fit(
+        panel.stratum, model, panel.biomarkers, population, left_out, posterior.converged, tables, subject_tables
+    )
 
 
 def population_table(posterior: Posterior) -> pd.DataFrame:

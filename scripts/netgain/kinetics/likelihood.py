@@ -25,9 +25,9 @@ class Likelihood:
 
     def __init__(self, panel: Panel, chains: int) -> None:
         order = np.lexsort((panel.biomarker, panel.side != EXACT))
-        self._shape = (chains, len(panel.biomarkers), len(panel.subjects))
+        self._shape = (chains, len(panel.biomarkers), panel.n_subjects)
         self._biomarker = panel.biomarker[order]
-        self._block = self._biomarker * len(panel.subjects) + panel.subject[order]
+        self._block = self._biomarker * panel.n_subjects + panel.subject[order]
         self._time, self._log_value = panel.time_days[order], panel.log_value[order]
         n_exact = int(np.sum(panel.side == EXACT))
         self._censored = slice(n_exact, None)
@@ -86,4 +86,5 @@ class Likelihood:
 
     def _per_block(self, rows: Floats) -> Floats:
         chains, biomarkers, subjects = self._shape
-        return np.bincount(self._cell, rows.ravel(), chains * biomarkers * subjects).reshape(self._shape)
+        sums = np.bincount(self._cell, rows.ravel(), chains * biomarkers * subjects)
+        return sums.astype(float, copy=False).reshape(self._shape)

@@ -15,28 +15,25 @@ class Panel:
 
     Attributes
     ----------
-    subjects, biomarkers
-        Labels, which `subject` and `biomarker` index row by row.
+    subject, biomarker
+        Each row's rank among the sorted subject ids, which are not kept, and its index into `biomarkers`.
     log_value
         For a censored row, the log of its limit.
     side
         `LEFT`, `EXACT` or `RIGHT`: where the true value lies.
-    row
-        The row's number in the user's file.
     """
 
     stratum: str
-    subjects: tuple[str, ...]
+    n_subjects: int
     biomarkers: tuple[str, ...]
     subject: Ints
     biomarker: Ints
     time_days: Floats
     log_value: Floats
     side: Ints
-    row: Ints
 
     def __len__(self) -> int:
-        return len(self.row)
+        return len(self.side)
 
     def rows_of(self, subject: int) -> slice:
         return slice(*np.searchsorted(self.subject, [subject, subject + 1]))

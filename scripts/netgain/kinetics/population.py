@@ -16,6 +16,7 @@ from netgain.core.arrays import Floats, Ints
 from netgain.kinetics.names import PARAMETERS
 
 KEYS = ["quantity", "biomarker", "parameter"]
+RHAT_BELOW, ESS_AT_LEAST = 1.01, 400
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,11 @@ class Population:
             pairs = _correlations(self.between, biomarkers)
             found |= {("cor_biomarker", pair, None): values for pair, values in pairs.items()}
         return pd.DataFrame(list(found), columns=KEYS), np.array(list(found.values()))
+
+
+def shortfall(rhat: Floats, ess_bulk: Floats) -> Floats:
+    """How far each quantity is from converged, on a scale where under 1 passes."""
+    return np.maximum((rhat - 1) / (RHAT_BELOW - 1), ESS_AT_LEAST / ess_bulk)
 
 
 def evenly(available: int, count: int) -> Ints:

@@ -1,7 +1,7 @@
 """From a long table to one panel per stratum: limits applied, and whatever is left out counted."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from netgain.errors import InputError, Problems, listing, nearest
 from netgain.kinetics.names import MAX_BIOMARKERS, MAX_CURVES, MAX_STRATA
 from netgain.kinetics.panel import EXACT, LEFT, RIGHT, Panel
 from netgain.tables.disclosure import blank, is_small
-from netgain.tables.table import Objects, Reader, Table
+from netgain.tables.table import Reader, Table
 
 _BOUND = re.compile(r"\s*(?:([<≤])|[>≥])=?\s*(?=\S)")
 _UNSTRATIFIED = "all"
@@ -31,17 +31,14 @@ class Measurements:
     def biomarkers(self) -> list[str]:
         return sorted(set(self.summary["biomarker"]))
 
-    def recoded(self, codes: Callable[[Objects], Objects]) -> "Measurements":
-        """With other subject labels, in the same order, so that no result depends on them."""
-        panels = [replace(p, subjects=tuple(codes(np.array(p.subjects, dtype=object)))) for p in self.panels]
-        return replace(self, panels=panels)
-
 
 def open_table(settings: Mapping[str, Any], read: Reader) -> Table:
     return read(settings["data"], [*settings["columns"].values(), *filter(None, [settings["stratify_by"]])])
 
 
-def measurements(table: Table, settings: Mapping[str, Any], *, key: str, min_cell: int) -> Measurements:
+def measurements(
+    table: Table, settings: Mapping[str, Any], *, key: str, min_cell: int
+) -> tuple[Measurements, pd.DataFrame]:
     """Check the table and split it by stratum. The result does not depend on the order of the rows.
 
     Parameters
@@ -50,6 +47,11 @@ def measurements(table: Table, settings: Mapping[str, Any], *, key: str, min_cel
         `columns`, `stratify_by`, `lower_limit`, `upper_limit` and `below_limit` of the analysis.
     key
         The analysis's place in the config, for messages.
+
+    Returns
+    -------
+    The measurements, which hold no id; and the `stratum`, `subject` id and `row` number of each row that is fitted,
+    sorted by id.
     """
     rows = _rows(table, settings)
     rows["kept"] = rows[["stratum", "time_days", "value"]].notna().all(axis=1)
@@ -61,7 +63,8 @@ def measurements(table: Table, settings: Mapping[str, Any], *, key: str, min_cel
         notes.append(f"Rows left out for an empty time, value or stratum: {dropped:,}.")
     kept = rows[rows["kept"]].sort_values(["subject", "biomarker", "time_days", "value", "side"])
     panels = [_panel(str(stratum), part) for stratum, part in kept.groupby("stratum")]
-    return Measurements(panels, _summary(rows, min_cell), notes)
+    subject_rows = kept[["stratum", "subject", "row"]].sort_values(["stratum", "subject", "row"], ignore_index=True)
+    return Measurements(panels, _summary(rows, min_cell), notes), subject_rows
 
 
 def unknown_biomarkers(setting: object, biomarkers: list[str], key: str) -> Iterator[str]:
@@ -73,7 +76,8 @@ def unknown_biomarkers(setting: object, biomarkers: list[str], key: str) -> Iter
 
 
 def _rows(table: Table, settings: Mapping[str, Any]) -> pd.DataFrame:
-    columns, found, problems = settings["columns"], {}, Problems()
+    columns, problems = settings["columns"], Problems()
+    found: dict[str, Any] = {}
     unlabelled = "is empty. Fill it in, or remove the row"
     with problems.noted():
         found["subject"] = table.identifiers(columns["subject"])
@@ -165,8 +169,8 @@ def _check_groups(rows: pd.DataFrame, table: Table, settings: Mapping[str, Any])
 def _panel(stratum: str, rows: pd.DataFrame) -> Panel:
     subject, subjects = pd.factorize(rows["subject"], sort=True)
     biomarker, biomarkers = pd.factorize(rows["biomarker"], sort=True)
-    time_days, value, side, row = (rows[name].to_numpy() for name in ("time_days", "value", "side", "row"))
-    return Panel(stratum, tuple(subjects), tuple(biomarkers), subject, biomarker, time_days, np.log(value), side, row)
+    time_days, value, side = (rows[name].to_numpy() for name in ("time_days", "value", "side"))
+    return Panel(stratum, len(subjects), tuple(biomarkers), subject, biomarker, time_days, np.log(value), side)
 
 
 def _summary(rows: pd.DataFrame, min_cell: int) -> pd.DataFrame:

@@ -14,13 +14,12 @@ from netgain.kinetics import conjugate
 from netgain.kinetics.likelihood import Likelihood
 from netgain.kinetics.moves import Move, Shift, Stretch, SubjectWalk
 from netgain.kinetics.panel import EXACT, Panel
-from netgain.kinetics.population import Population
+from netgain.kinetics.population import Population, shortfall
 from netgain.kinetics.priors import Priors
 from netgain.kinetics.state import start
 from netgain.mcmc.diagnostics import Diagnostics, diagnose
 from netgain.mcmc.driver import run_until_converged
 
-RHAT_BELOW, ESS_AT_LEAST = 1.01, 400
 _KEPT_PER_CHAIN, _KEPT_IN_ALL, _SUBJECT_DRAWS = 8000, 64_000, 1000
 _DENSE_ROWS_PER_BLOCK = 10
 _WINDOW_GROWTH, _LAST_RESHAPE, _OBSERVE_EVERY = 1.6, 0.85, 5
@@ -87,7 +86,7 @@ class Chains:
         self._state = start(panel, priors, self._likelihood, chains, rng)
         shared = (priors, self._likelihood, rng)
         self._moves: list[Move] = [SubjectWalk(*shared)]
-        if np.sum(panel.side == EXACT) < _DENSE_ROWS_PER_BLOCK * len(panel.subjects) * len(panel.biomarkers):
+        if np.sum(panel.side == EXACT) < _DENSE_ROWS_PER_BLOCK * panel.n_subjects * len(panel.biomarkers):
             self._moves += [Shift(*shared), Shift(*shared)]
             self._moves += [Stretch(*shared, q) for q in range(priors.mean.shape[1])]
         self._population = Shelf(min(_KEPT_PER_CHAIN, _KEPT_IN_ALL // chains))
@@ -175,8 +174,3 @@ def sample(
         )
     subjects, noise_sd = running.subjects()
     return Posterior(*run.summary, subjects, noise_sd, warmup, run.draws, run.converged)
-
-
-def shortfall(rhat: Floats, ess_bulk: Floats) -> Floats:
-    """How far each quantity is from converged, on a scale where under 1 passes."""
-    return np.maximum((rhat - 1) / (RHAT_BELOW - 1), ESS_AT_LEAST / ess_bulk)

@@ -49,9 +49,11 @@ def start(panel: Panel, priors: Priors, likelihood: Likelihood, chains: int, rng
     """Each chain scattered around its own rough fit of one curve per biomarker."""
     n_biomarkers, size = priors.mean.shape
     centres = centre_from_data(panel, size)
-    mean = np.array([[_rough_fit(panel, b, centres[b], priors, rng) for b in range(n_biomarkers)] for _ in range(chains)])
+    mean = np.array(
+        [[_rough_fit(panel, b, centres[b], priors, rng) for b in range(n_biomarkers)] for _ in range(chains)]
+    )
     mean += rng.normal(0, _START_SD_MEAN, mean.shape)
-    theta = mean[..., None] + rng.normal(0, _START_SD_SUBJECT, (*mean.shape, len(panel.subjects)))
+    theta = mean[..., None] + rng.normal(0, _START_SD_SUBJECT, (*mean.shape, panel.n_subjects))
     within = np.tile(np.eye(size) / _START_SD_SUBJECT**2, (chains, priors.n_within, 1, 1))
     tau = np.ones((chains, n_biomarkers))
     return State(theta, mean, within, np.tile(np.eye(n_biomarkers), (chains, 1, 1)), tau, likelihood(theta, tau))

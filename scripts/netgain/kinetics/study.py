@@ -17,6 +17,7 @@ from netgain.kinetics.names import MAX_CHAIN_CELLS
 from netgain.kinetics.population import KEYS
 from netgain.kinetics.priors import Priors
 from netgain.kinetics.reading import Measurements, measurements, open_table, unknown_biomarkers
+from netgain.kinetics.subjects import labelled
 from netgain.kinetics.summaries import PRIOR_DRAWS, Predictions, default_times
 from netgain.tables.table import Reader
 
@@ -26,18 +27,18 @@ MIN_PLAUSIBLE = 0.5
 _RECOVERY = ["stratum", "model", *KEYS, "truth", "median", "q2_5", "q97_5", "covered"]
 
 
-def prepare(settings: Settings, read: Reader, name: str) -> tuple[Measurements, pd.DataFrame]:
-    """The measurements, read or simulated, and the simulated table (empty if they were read)."""
+def prepare(settings: Settings, read: Reader, name: str) -> tuple[Measurements, pd.DataFrame, pd.DataFrame]:
+    """The measurements, read or simulated; whose row is which; and the simulated table, if any."""
     simulated = pd.DataFrame(columns=simulate.COLUMNS)
     if settings["simulate"]:
         simulated = simulate.simulate(settings["simulate"], stream(settings["seed"], "kinetics", name, "simulate"))
     table = simulate.as_table(simulated, settings["columns"]) if settings["simulate"] else open_table(settings, read)
-    return measurements(table, settings, key=f"kinetics.{name}", min_cell=settings["min_cell"]), simulated
+    return *measurements(table, settings, key=f"kinetics.{name}", min_cell=settings["min_cell"]), simulated
 
 
-def check_fits(data: Measurements, settings: Settings, name: str) -> None:
-    """Refuse priors or models that do not suit these data."""
-    key, factors = f"kinetics.{name}", settings["priors"]["kronecker"]
+def check_priors(data: Measurements, priors: Settings, name: str) -> None:
+    """Refuse what only the data's biomarkers show to be wrong."""
+    key, factors = f"kinetics.{name}", priors["kronecker"]
     problems = list(unknown_biomarkers(factors["omega_b"], data.biomarkers, f"{key}.priors.kronecker.omega_b"))
     if isinstance(factors["omega_b"], dict) and (absent := sorted(set(data.biomarkers) - set(factors["omega_b"]))):
         problems.append(f"{key}.priors.kronecker.omega_b lacks {listing(absent)}. Give every biomarker, or one number.")
@@ -47,14 +48,17 @@ def check_fits(data: Measurements, settings: Settings, name: str) -> None:
             f"{key}.priors.kronecker.nu_b is {factors['nu_b']:g}, which makes the prior improper. "
             f"With {most} biomarkers it must be above {most - 1}."
         )
-    if most == 1 and settings["models"] == ["kronecker"]:
-        problems.append(f"{key}.models has only kronecker, which needs two biomarkers. Add independent.")
     if problems:
         raise InputError("\n".join(problems))
 
 
+def check_models(data: Measurements, models: list[str], name: str) -> None:
+    if not any(panel.models(models) for panel in data.panels):
+        raise InputError(f"kinetics.{name}.models has only kronecker, which needs two biomarkers. Add independent.")
+
+
 def check_size(data: Measurements, chains: int, name: str) -> None:
-    cells = max(len(panel) + 10 * len(panel.subjects) * len(panel.biomarkers) for panel in data.panels)
+    cells = max(len(panel) + 10 * panel.n_subjects * len(panel.biomarkers) for panel in data.panels)
     if chains * cells > MAX_CHAIN_CELLS:
         raise InputError(
             f"kinetics.{name}.sampler.chains is {chains}; for data of this size the limit is "
@@ -110,6 +114,12 @@ def posterior_tables(data: Measurements, fits: Sequence[Fit], settings: Settings
                 tables["recovery"] = simulate.recovery(fit.tables["population"], settings["simulate"], model)
             found.append((fit.stratum, model, tables))
     return {"recovery": pd.DataFrame(columns=_RECOVERY)} | _stacked(found)
+
+
+def subject_tables(fits: Sequence[Fit], subject_rows: pd.DataFrame) -> Tables:
+    """The tables of single subjects, under their labels."""
+    tables = _stacked((fit.stratum, fit.model, fit.subject_tables) for fit in sorted(fits, key=lambda f: f.stratum))
+    return {name: labelled(table, subject_rows) for name, table in tables.items()}
 
 
 def design_notes(data: Measurements, curve_parameters: pd.DataFrame, settings: Settings) -> Iterator[str]:

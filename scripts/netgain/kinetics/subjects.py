@@ -1,4 +1,4 @@
-"""Tables of single subjects and rows. They belong under work/."""
+"""Tables of single subjects and rows. They belong under work/, and `subject` is a rank until `labelled`."""
 
 import numpy as np
 import pandas as pd
@@ -19,14 +19,12 @@ def _theta(posterior: Posterior, subjects: slice | np.ndarray) -> np.ndarray:
 
 
 def subject_parameters(panel: Panel, posterior: Posterior) -> pd.DataFrame:
-    """`first_row` is the subject's first fitted row in the user's file."""
     parts = []
-    for part in batches(len(panel.subjects), posterior.subjects[..., 0].size, _CELLS):
+    for part in batches(panel.n_subjects, posterior.subjects[..., 0].size, _CELLS):
         features = curve.log_features(_theta(posterior, part))
         parts.append(curve.natural(quantiles(np.stack(list(features.values()), axis=2))))
-    labels = grid(subject=panel.subjects, biomarker=panel.biomarkers, parameter=list(features))
-    first_row = pd.Series(panel.row).groupby(panel.subject).min().repeat(len(labels) // len(panel.subjects))
-    return with_quantiles(labels, np.concatenate(parts, axis=1)).assign(first_row=first_row.to_numpy())
+    labels = grid(subject=range(panel.n_subjects), biomarker=panel.biomarkers, parameter=list(features))
+    return with_quantiles(labels, np.concatenate(parts, axis=1))
 
 
 def fitted(panel: Panel, posterior: Posterior, rng: np.random.Generator) -> pd.DataFrame:
@@ -41,7 +39,7 @@ def fitted(panel: Panel, posterior: Posterior, rng: np.random.Generator) -> pd.D
     (lower, _, median, _, upper), (low, *_, high) = np.hstack(levels), np.hstack(predicted)
     return pd.DataFrame(
         {
-            "subject": np.array(panel.subjects, dtype=object)[panel.subject],
+            "subject": panel.subject,
             "biomarker": np.array(panel.biomarkers, dtype=object)[panel.biomarker],
             "time_days": panel.time_days,
             "value": np.exp(panel.log_value),
@@ -53,7 +51,6 @@ def fitted(panel: Panel, posterior: Posterior, rng: np.random.Generator) -> pd.D
             "predicted_lower": curve.natural(low),
             "predicted_upper": curve.natural(high),
             "side": pd.Series(panel.side).map({LEFT: "left", RIGHT: "right"}),
-            "row": panel.row,
         }
     )
 
@@ -63,5 +60,12 @@ def subject_curves(panel: Panel, posterior: Posterior) -> pd.DataFrame:
     shown = np.argsort(-np.bincount(panel.subject), kind="stable")[:SHOWN_SUBJECTS]
     times = default_times(panel.time_days.max())
     found = [quantiles(curve.log_curve(theta, times).mT) for theta in _theta(posterior, shown).swapaxes(0, 1)]
-    labels = grid(subject=[panel.subjects[i] for i in shown], biomarker=panel.biomarkers, time_days=times)
+    labels = grid(subject=shown, biomarker=panel.biomarkers, time_days=times)
     return with_quantiles(labels, curve.natural(np.stack(found, axis=1)))
+
+
+def labelled(table: pd.DataFrame, subject_rows: pd.DataFrame) -> pd.DataFrame:
+    """With each rank replaced by the label of that rank in its stratum."""
+    labels = subject_rows.drop_duplicates("subject")
+    labels = labels.set_index(["stratum", labels.groupby("stratum").cumcount()])["subject"]
+    return table.assign(subject=labels[pd.MultiIndex.from_frame(table[["stratum", "subject"]])].to_numpy())
