@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from PIL.PngImagePlugin import PngImageFile, PngInfo
 
 from netgain.figures.style import house_style
 
@@ -19,13 +20,16 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 def render(draw: Callable[[], Figure], formats: Sequence[str], *, width_in: float, dpi: int) -> list[bytes]:
     """Call `draw` in the house style, and save its figure in each format.
 
-    The PNG is exactly round(width_in * dpi) pixels wide and records its resolution.
+    The PNG is exactly round(width_in * dpi) pixels wide and records its resolution. The other formats have its
+    size and its layout.
     """
     images = []
-    with mpl.rc_context(house_style(width_in)):
+    with mpl.rc_context():
+        mpl.rcdefaults()  # a user's matplotlibrc could crop the figure or change its look
+        mpl.rcParams.update(house_style(width_in))
         figure = draw()
         # Matplotlib cuts off a fractional pixel, so snap to whole ones and err upwards.
-        width, height = ((round(inches * dpi) + 1e-6) / dpi for inches in figure.get_size_inches())
+        width, height = ((round(inches * dpi) + 1e-10) / dpi for inches in figure.get_size_inches())
         figure.set_size_inches(width, height)
         for kind in formats:
             image = io.BytesIO()
@@ -33,3 +37,19 @@ def render(draw: Callable[[], Figure], formats: Sequence[str], *, width_in: floa
             figure.set_layout_engine("none")
             images.append(image.getvalue())
     return images
+
+
+def png_resolution(png: bytes) -> float | None:
+    """The pixels per inch that a PNG records, or None. It stores whole pixels per metre, so 300 reads as 299.9994."""
+    with PngImageFile(io.BytesIO(png)) as image:
+        return image.info["dpi"][0] if "dpi" in image.info else None
+
+
+def with_png_resolution(png: bytes, dpi: float) -> bytes:
+    """The same pixels and text, recorded at `dpi` pixels per inch. For PNGs of 8 bits a channel, as ours are."""
+    out, notes = io.BytesIO(), PngInfo()
+    with PngImageFile(io.BytesIO(png)) as image:
+        for key, text in image.text.items():
+            notes.add_text(key, text)
+        image.save(out, "png", dpi=(dpi, dpi), pnginfo=notes)
+    return out.getvalue()
