@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from netgain.errors import InputError, Problems, nearest
-from netgain.evidence.records import ROW_CELLS, Association, AuditEntry, blank_of, is_numeric
-from netgain.tables.cells import BadCell, as_identifier, as_number, as_text
+from netgain.evidence.records import ROW_CELLS, STUDY_CELLS, Association, AuditEntry, blank_of, is_numeric
+from netgain.tables.cells import BadCell, as_identifier, as_number, as_text, decimal_marks
 from netgain.tables.table import Table
 
 _ID = {"rows": "row_id", "studies": "study_id"}
@@ -45,48 +46,41 @@ class _Draft:
     def __init__(self, table: Table) -> None:
         self.table = table
         self.changed: dict[str, list[Any]] = {}
-        self._marks: dict[str, str] = {}
-
-    def cells(self, column: str) -> list[Any]:
-        if column not in self.changed:
-            distinct, codes = self.table.stored[column]
-            self.changed[column] = [distinct[code] for code in codes]
-            self._marks[column] = self.table.decimal_mark(column) if is_numeric(ROW_CELLS.get(column)) else "."
-        return self.changed[column]
+        self._decimal_mark = cache(table.decimal_mark)
 
     def apply(self, index: int, correction: Correction) -> str:
         """Make the correction, and return what the cell held."""
-        field = correction.field
+        field, expected = correction.field, correction.expected
         if field not in self.table or field == _ID[correction.table]:
             hint = nearest(field, set(self.table.columns) - {field})
             raise InputError(f"{field!r} is not a column of {self.table.place} that can be corrected.{hint}")
-        cells = self.cells(field)
+        if field not in self.changed:
+            distinct, codes = self.table.stored[field]
+            self.changed[field] = [distinct[code] for code in codes]
+        cells = self.changed[field]
         old = as_text(cells[index])
-        number = _number(cells[index], self._marks[field])
-        if old != correction.expected and (
-            number is None or number != _number(correction.expected, correction.decimal)
+        if old != expected and not (
+            decimal_marks(old)
+            and decimal_marks(expected)
+            and _number(cells[index], self._decimal_mark(field)) == _number(expected, correction.decimal)
         ):
             raise InputError(
-                f"it expects {_quoted(correction.expected)} but {self.table.place} has {_quoted(old)}. "
+                f"it expects {_quoted(expected)} but {self.table.place} has {_quoted(old)}. "
                 "Check the paper, then update or remove the correction."
             )
         cells[index] = correction.value
-        if correction.table == "rows" and field in ROW_CELLS and correction.value:
-            parser = ROW_CELLS[field]
-            try:
-                if is_numeric(parser):  # stored as a number, since the two files' decimal marks may differ
-                    cells[index] = as_number(correction.value, correction.decimal)
-                parser(cells[index])
-            except BadCell as fault:
-                raise InputError(f"its value {fault}.") from None
+        parser = (ROW_CELLS if correction.table == "rows" else STUDY_CELLS).get(field)
+        if parser and correction.value:
+            if is_numeric(parser):  # stored as a number, since the two files' decimal marks may differ
+                cells[index] = _number(correction.value, correction.decimal)
+            parser(cells[index])
         return old
 
 
-def _number(cell: object, decimal: str) -> float | None:
-    try:
-        return as_number(cell, decimal)
-    except BadCell:
-        return None
+def _number(cell: object, decimal: str) -> float:
+    """The cell as a number; `decimal` settles one that reads two ways, such as 1,234."""
+    marks = decimal_marks(cell)
+    return as_number(cell, marks if len(marks) == 1 else decimal)
 
 
 def _quoted(text: str) -> str:
@@ -127,8 +121,9 @@ def apply_corrections(
                 draft, index = found[0]
                 old = draft.apply(index, correction)
             audit.append(AuditEntry(table, key, status, field, old, value, reason))
-        except InputError as error:
-            problems.lines.append(f"{place}, the correction of {field} in {key}: {error}")
+        except (InputError, BadCell) as error:
+            fault = f"its value {error}." if isinstance(error, BadCell) else error
+            problems.lines.append(f"{place}, the correction of {field} in {key}: {fault}")
     problems.raise_any()
     return {name: [with_cells(d.table, d.changed) for d in files] for name, files in drafts.items()}, audit
 

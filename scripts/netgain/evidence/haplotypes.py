@@ -100,6 +100,18 @@ class Genome:
     def members(self, term: str) -> Bools:
         return self.table(term).having(self.terms[term]["risk"])
 
+    def by_block(self, rows: Sequence[Association]) -> dict[str, list[Association]]:
+        """The rows at each term's block, in their order."""
+        grouped: dict[str, list[Association]] = {}
+        groups_of_snp = defaultdict(list)
+        for table in dict.fromkeys(map(self.table, self.terms)):
+            for snp in table.loci:
+                groups_of_snp[snp].append(grouped.setdefault(table.block, []))
+        for row in rows:
+            for group in groups_of_snp[row.rsid]:
+                group.append(row)
+        return grouped
+
     def _check_class(self, name: str) -> None:
         key, block = f"evidence.terms.{name}", self.block(name)
         if block not in self._blocks:

@@ -74,18 +74,17 @@ class TermMapper:
         self._other_ancestry = cache(lambda text: is_other_ancestry(text, settings["other_ancestry_words"]))
 
     def __call__(self, rows: Sequence[Association], options: Mapping[str, Any]) -> list[RowEffect]:
-        """The effects of those rows whose SNP is in the term's block, in their order."""
+        """The effects of rows whose SNPs are in the term's block."""
         known = self._known.setdefault((options["counts_model"], options["own_population"]), {})
-        loci = self._genome.table(self._term).loci
-        rows = [row for row in rows if row.rsid in loci]
-        fresh = [row for row in rows if row not in known]
+        effects = [known.get(row) for row in rows]
+        fresh = [row for row, effect in zip(rows, effects, strict=True) if effect is None]
         tables = [
             self._genome.table(self._term, self._studies[row.study_id].population if options["own_population"] else "")
             for row in fresh
         ]
         for row, table, seen in zip(fresh, tables, observe(fresh, tables, options["counts_model"]), strict=True):
             known[row] = self._effect(row, table, seen)
-        return [known[row] for row in rows]
+        return [effect or known[row] for row, effect in zip(rows, effects, strict=True)]
 
     def _implied_effect(self, table: Haplotypes, snp: str, allele: str, contrast: Contrast) -> ImpliedEffect:
         terms, offsets = self._genome.terms, np.zeros(len(table.frequency))

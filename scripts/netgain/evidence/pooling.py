@@ -10,7 +10,8 @@ SUMMARY = (
     *("mu_lower", "mu", "mu_upper", "or_lower", "or", "or_upper", "tau_lower", "tau", "tau_upper"),
     *("pred_lower", "pred_upper", "p_below_zero"),
 )
-_CELLS = 512
+_CELLS = 513
+_COARSE = slice(1, None, 3)  # also a midpoint grid, and fine enough for everything but tau's quantiles
 _NEGLIGIBLE = 36  # a log weight this far below the peak is lost in rounding
 _MAX_STEPS = 100
 
@@ -37,7 +38,8 @@ class Posterior:
         self._beta, self._variance = np.asarray(beta, dtype=float), np.square(se, dtype=float)
         self._mu_sd, self._tau_scale = mu_sd, tau_scale
         self._unit = min(np.sqrt(self._variance.min()), tau_scale)
-        span = np.array([0, np.arcsinh((8 * tau_scale + np.ptp([0, *self._beta])) / self._unit)])
+        reach = 8 * tau_scale + self._beta.max(initial=0) - self._beta.min(initial=0)
+        span = np.array([0, np.arcsinh(reach / self._unit)])
         # Many studies pin tau down to a few cells; the grid then closes in on them.
         while True:
             self._edges = np.linspace(span[0], span[1], _CELLS + 1)
@@ -51,9 +53,9 @@ class Posterior:
 
     def _given(self, tau: Floats) -> tuple[Floats, Floats, Floats]:
         """The studies' weights, and the mean and precision of mu, at each tau."""
-        weights = 1 / (self._variance + tau[:, None] ** 2)
-        precision = weights.sum(axis=1) + self._mu_sd**-2
-        return weights, weights @ self._beta / precision, precision
+        weights = 1 / (self._variance[:, None] + tau * tau)
+        precision = weights.sum(axis=0) + self._mu_sd**-2
+        return weights, self._beta @ weights / precision, precision
 
     def _weigh(self, u: Floats) -> Floats:
         """Move the grid to `u`, and return its log posterior density."""
@@ -61,7 +63,7 @@ class Posterior:
         self._mean, self._precision, fit = np.empty((3, len(u)))
         for part in batches(len(u), len(self._beta)):
             weights, self._mean[part], self._precision[part] = self._given(self._tau[part])
-            fit[part] = (np.log(weights) - weights * (self._beta - self._mean[part, None]) ** 2).sum(axis=1)
+            fit[part] = (np.log(weights) - weights * (self._beta[:, None] - self._mean[part]) ** 2).sum(axis=0)
         priors = (self._mean / self._mu_sd) ** 2 + (self._tau / self._tau_scale) ** 2
         return (fit - np.log(self._precision) - priors) / 2 + np.log(np.cosh(u))
 
@@ -72,10 +74,10 @@ class Posterior:
     def summary(self, interval: float) -> dict[str, float]:
         """Medians and central limits of mu, exp(mu) and tau, limits for a new study's effect, and P(mu < 0)."""
         levels = np.array([(1 - interval) / 2, 0.5, (1 + interval) / 2])
-        sd = self._precision**-0.5
-        spreads = np.array([sd] * 3 + [np.hypot(sd, self._tau)] * 2)
-        quantiles = _mixture_quantiles(levels[[0, 1, 2, 0, 2]], self._weight, self._mean, spreads)
-        mu, below = quantiles[:3], self._weight @ ndtr(-self._mean / sd)
+        weight, mean, sd = self._weight[_COARSE], self._mean[_COARSE], self._precision[_COARSE] ** -0.5
+        weight, spreads = weight / weight.sum(), np.array([sd] * 3 + [np.hypot(sd, self._tau[_COARSE])] * 2)
+        quantiles = _mixture_quantiles(levels[[0, 1, 2, 0, 2]], weight, mean, spreads)
+        mu, below = quantiles[:3], weight @ ndtr(-mean / sd)
         values = np.concatenate([mu, np.exp(mu), self.tau_quantile(levels), quantiles[3:], [below]])
         return dict(zip(SUMMARY, values.tolist(), strict=True))
 

@@ -23,7 +23,6 @@ from netgain.evidence.records import (
     as_frequency,
     as_rsid,
     column_values,
-    is_numeric,
     one_of,
 )
 from netgain.tables.cells import as_identifier, as_number, as_text
@@ -209,12 +208,11 @@ def _corrections(path: str | None, read: Reader) -> list[Correction]:
     parsers: dict[str, Parser] = dict.fromkeys(("field", "expected", "value", "reason"), as_text)
     parsers |= {"table": one_of("rows", "studies"), "id": as_identifier}
     parsers |= {"status": one_of("corrected", "needs_decision")}
-    table = read(path, list(parsers))
+    table = read(path, list(parsers), empty=True)
     lines = _records(_columns(table, parsers, ["table", "id", "field", "status"]))
-    numeric = any(is_numeric(ROW_CELLS.get(line["field"])) for line in lines)
-    decimal = table.decimal_mark("value") if numeric else "."
-    if numeric and not any(mark in line["value"] for line in lines for mark in ".,"):
-        decimal = table.decimal_mark("expected")
+    # Both columns are evidence of the file's decimal mark.
+    figures = [line[name] for line in lines for name in ("expected", "value")]
+    decimal = replace(with_cells(table, {"value": figures}), rows=table.rows.repeat(2)).decimal_mark("value")
     return [
         Correction(**line, place=f"{table.place}, row {number}", decimal=decimal)
         for line, number in zip(lines, table.rows, strict=True)
@@ -226,7 +224,7 @@ def _side_table(name: str, path: str | None, read: Reader) -> pd.DataFrame:
     parsers = needed | optional
     if path is None:
         return pd.DataFrame(columns=list(parsers))
-    table = read(path, list(needed), optional=list(optional), others=name in _ECHOED)
+    table = read(path, list(needed), optional=list(optional), others=name in _ECHOED, empty=True)
     columns = _columns(table, dict.fromkeys(table.columns, as_text) | parsers, list(needed))
     frame = pd.DataFrame(columns | {column: [None] * len(table) for column in optional if column not in table})
     if keys := _KEYS.get(name):

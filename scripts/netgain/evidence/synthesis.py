@@ -22,6 +22,7 @@ from netgain.evidence.selection import Selection, StudyEffect, inverse_variance,
 from netgain.evidence.sources import Sources, load_sources
 from netgain.tables.table import Reader
 
+MAX_DECISIONS = 1_000_000
 WARNED = ("unused_column", "normalised")
 
 
@@ -61,12 +62,12 @@ def synthesise(settings: Mapping[str, Any], read: Reader, seed: int) -> Evidence
     primary: dict[str, list[RowEffect]] = {}
     for term in holding_order(settings["terms"]):
         held = {name: _held_effect(term, name, analyses[name, PRIMARY]) for name in settings["terms"][term]["holding"]}
-        mapper = TermMapper(term, held, genome, sources, settings)
-        primary[term] = mapper(rows[PRIMARY], options_for(settings, term, PRIMARY))
+        mapper, block = TermMapper(term, held, genome, sources, settings), genome.block(term)
+        primary[term] = mapper(rows[PRIMARY][block], options_for(settings, term, PRIMARY))
         for name, scenario in settings["scenarios"].items():
             if term in scenario["terms"]:
                 options = options_for(settings, term, name)
-                analyses[term, name] = _analyse(mapper(rows[name], options), options, settings)
+                analyses[term, name] = _analyse(mapper(rows[name][block], options), options, settings)
     primary = {term: primary[term] for term in settings["terms"]}
     analyses = {(t, s): analyses[t, s] for t in primary for s in settings["scenarios"] if (t, s) in analyses}
 
@@ -96,8 +97,10 @@ def synthesise(settings: Mapping[str, Any], read: Reader, seed: int) -> Evidence
     return Evidence(tables, for_layer, [*(e.reason for e in audit if e.action in WARNED), *_empty_terms(analyses)])
 
 
-def _scenario_rows(settings: Mapping[str, Any], sources: Sources, genome: Genome) -> dict[str, list[Association]]:
-    """Each scenario's rows, once every study and SNP that the settings name is known to exist."""
+def _scenario_rows(
+    settings: Mapping[str, Any], sources: Sources, genome: Genome
+) -> dict[str, dict[str, list[Association]]]:
+    """Each scenario's rows by block, once every study and SNP that the settings name is known to exist."""
     problems, rows = Problems(), {}
     problems.lines += [
         f"{key} names {study!r}, which is not in the studies table.{nearest(study, sources.studies)}"
@@ -109,8 +112,16 @@ def _scenario_rows(settings: Mapping[str, Any], sources: Sources, genome: Genome
         with problems.noted():
             for term, snps in scenario["snps"].items():
                 genome.check_snps(term, snps, f"evidence.scenarios.{name}.snps.{term}")
-            rows[name] = apply_edits(sources.rows, scenario["set"], f"evidence.scenarios.{name}.set")
+            rows[name] = genome.by_block(apply_edits(sources.rows, scenario["set"], f"evidence.scenarios.{name}.set"))
     problems.raise_any()
+    size = sum(
+        len(rows[name][genome.block(term)]) for name, own in settings["scenarios"].items() for term in own["terms"]
+    )
+    if size > MAX_DECISIONS:
+        raise InputError(
+            f"evidence.scenarios would judge {size:,} rows over all their terms; the limit is {MAX_DECISIONS:,}. "
+            "Use fewer scenarios, or give each its `terms`."
+        )
     return rows
 
 

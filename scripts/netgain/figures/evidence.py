@@ -79,6 +79,8 @@ def _ratio(value: float) -> str:
 
 def prisma_flow(flow: pd.DataFrame) -> Figure:
     """A box for each stage down the page, the removals between two stages beside them, and the phases in a band."""
+    if flow.empty:
+        return nothing_to_show("The table of the flow has no lines.")
     font, width = mpl.rcParams["font.size"], 72 * mpl.rcParams["figure.figsize"][0]
     per_width = width / (_CHARACTER_WIDTH * font)
     phases, y = [], _GAP / 2

@@ -10,7 +10,20 @@ from netgain.errors import listing
 from netgain.evidence.synthesis import WARNED
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 
-_TEXT = ("term", "scenario", "minus", "block", "haplotypes", "row_id", "check_id", "id", "old", "new", "flags")
+_TEXT = (
+    "term",
+    "scenario",
+    "minus",
+    "block",
+    "haplotypes",
+    "row_id",
+    "check_id",
+    "id",
+    "old",
+    "new",
+    "flags",
+    "reason",
+)
 _MOST_NAMED = 7
 _FEW_STUDIES = 3
 _FATES = {
