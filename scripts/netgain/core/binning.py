@@ -75,5 +75,5 @@ def _edges(logit: Floats, below: Floats, barriers: Ints) -> Ints:
     edges = [0]
     for barrier in [*np.sort(barriers), len(logit)]:
         while edges[-1] < barrier:
-            edges.append(bisect_right(range(barrier), 1, lo=edges[-1] + 1, key=size))
+            edges.append(bisect_right(range(barrier), 1.0, lo=edges[-1] + 1, key=size))
     return np.array(edges)

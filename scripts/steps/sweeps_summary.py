@@ -1,0 +1,8 @@
+import pandas as pd
+
+from netgain.pipeline.step import Step
+from netgain.sweeps.frontiers import SUMMARY_COLUMNS
+
+with Step(globals()) as step:
+    parts = [step.load(f"summary_{name}")[SUMMARY_COLUMNS] for name in step.settings["scenarios"]]
+    step.write(summary=pd.concat(parts) if parts else pd.DataFrame(columns=SUMMARY_COLUMNS))
