@@ -65,6 +65,14 @@ def test_the_rescale_setting_chooses_the_frequencies(demo_copy, rescale, stage):
     )
 
 
+def test_a_block_that_lacks_some_margins_keeps_its_counts_with_a_warning(demo_copy):
+    for allele in "AG":
+        demo_copy.edit("allele_frequencies.csv", f"rs7248637,CD209,european,{allele}", f"rs7248637,CD209,EUR,{allele}")
+    evidence = demo_copy.evidence()
+    assert evidence.tables["terms"].set_index("term")["frequency"]["CD209"] == pytest.approx(125 / 1006)
+    assert evidence.warnings == ["CD209 is not rescaled: some of its SNPs have no allele frequency in european."]
+
+
 def test_keeping_dprime_can_fill_an_unseen_haplotype(review):
     lines = "".join(f"B,european,rs1;rs2,{name},{n}\n" for name, n in [("A-C", 20), ("A-T", 10), ("G-T", 70)])
     review.rows({}).write("haplotype_counts.csv", f"block,population,snps,haplotype,count\n{lines}")

@@ -81,12 +81,18 @@ def test_the_report_reads_the_demo_and_counts_what_it_cannot_map(demo, reported)
     assert (fates.sum(), fates.filter(like="Cannot be mapped").sum()) == (127, 15)
     assert all(name in " ".join(part.cautions) for name in ("schnetzke_2024_09", "lupianez_2015", "de_boer_2011_03"))
     assert not part.alarms
+    assert not any("Hazard" in caution for caution in part.cautions)  # its fallbacks add no study
 
 
 def test_a_used_row_whose_counts_point_the_other_way_is_an_alarm(review, reported):
     counts = {"cases_2": 1, "cases_1": 2, "cases_0": 30, "controls_2": 5, "controls_1": 15, "controls_0": 20}
     (alarm,) = reported(review.rows(counts).run()).alarms
     assert "uses r1, whose genotype counts point the other way" in alarm
+
+
+def test_a_pooled_hazard_ratio_is_a_caution(review, reported):
+    part = reported(review.rows({"measure": "HR"}).run(selection={"min_or_studies": 1}))
+    assert "Hazard ratios or risk ratios stand in for odds ratios in T." in part.cautions
 
 
 @pytest.mark.parametrize("row", [{"rsid": "rs2"}, {"ci_lower": 9}, {"duplicate_of": "b"}])

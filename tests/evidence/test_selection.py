@@ -46,7 +46,7 @@ def test_the_genotype_source_comes_from_the_cell_the_subgroup_or_the_study(cell,
 
 @pytest.mark.parametrize(
     ("cell", "subgroup", "whole"),
-    [(None, "Whole cohort, donor", True), (None, "", False), (False, "whole cohort", False), (True, "phase 1", True)],
+    [(None, "Whole\u00a0cohort, x", True), (None, "", False), (False, "whole cohort", False), (True, "phase 1", True)],
 )
 def test_the_whole_cohort_cell_overrides_the_wording(cell, subgroup, whole):
     assert is_whole_cohort(Association(whole_cohort=cell, subgroup=subgroup), ["whole cohort"]) == whole

@@ -88,6 +88,15 @@ class Genome:
                     f"evidence.terms: {first} and {second} share a haplotype, which would count twice. "
                     "Add an allele to the `risk` of one, so that they exclude each other."
                 )
+        for table in self._in_use():
+            if table.source == "counts" and settings["rescale"] != "none" and margins.keys() & table.loci.keys():
+                reason = (
+                    f"{table.block} is not rescaled: some of its SNPs have no allele frequency in {self.population}."
+                )
+                self.audit.append(AuditEntry("haplotypes", table.block, "not_rescaled", reason=reason))
+
+    def _in_use(self) -> list[Haplotypes]:
+        return list(dict.fromkeys(map(self.table, self.terms)))
 
     def block(self, term: str) -> str:
         return self.terms[term]["block"] or term
@@ -104,7 +113,7 @@ class Genome:
         """The rows at each term's block, in their order."""
         grouped: dict[str, list[Association]] = {}
         groups_of_snp = defaultdict(list)
-        for table in dict.fromkeys(map(self.table, self.terms)):
+        for table in self._in_use():
             for snp in table.loci:
                 groups_of_snp[snp].append(grouped.setdefault(table.block, []))
         for row in rows:
@@ -170,7 +179,7 @@ class Genome:
         """The terms' blocks in the configured population."""
         lines = [
             (table.block, haplotype, frequency)
-            for table in dict.fromkeys(map(self.table, self.terms))
+            for table in self._in_use()
             for haplotype, frequency in zip(table.names, _published(table), strict=True)
         ]
         return pd.DataFrame(lines, columns=["block", "haplotype", "frequency"])

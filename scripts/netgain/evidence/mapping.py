@@ -34,7 +34,8 @@ class RowEffect(NamedTuple):
 
 
 def _mentions(text: str, phrases: Sequence[str]) -> bool:
-    return any(phrase.casefold() in text.casefold() for phrase in phrases)
+    plain = " ".join(text.split()).casefold()  # text pasted from a paper has line breaks and no-break spaces
+    return any(phrase.casefold() in plain for phrase in phrases)
 
 
 def genotype_source(row: Association, study: Study, words: Mapping[str, Any]) -> str:

@@ -68,7 +68,7 @@ def strand_checks(strand: pd.DataFrame) -> pd.DataFrame:
 def linkage_shares(counts: pd.DataFrame) -> pd.DataFrame:
     """Adds each allele's share of its SNP within a population and haplotype."""
     count = counts["count"].astype(float)
-    groups = [counts[name] for name in ("block", "population", "haplotype", "rsid")]
+    groups = [counts[name].map(str.casefold) for name in ("block", "population", "haplotype", "rsid")]
     return counts.assign(share=count / count.groupby(groups).transform("sum"))
 
 

@@ -23,7 +23,7 @@ from netgain.evidence.sources import Sources, load_sources
 from netgain.tables.table import Reader
 
 MAX_DECISIONS = 1_000_000
-WARNED = ("unused_column", "normalised")
+WARNED = ("unused_column", "normalised", "not_rescaled")
 
 
 @dataclass(frozen=True)

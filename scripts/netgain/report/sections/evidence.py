@@ -8,22 +8,11 @@ import pandas as pd
 from netgain.config.evidence import PRIMARY
 from netgain.errors import listing
 from netgain.evidence.synthesis import WARNED
-from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
 
-_TEXT = (
-    "term",
-    "scenario",
-    "minus",
-    "block",
-    "haplotypes",
-    "row_id",
-    "check_id",
-    "id",
-    "old",
-    "new",
-    "flags",
-    "reason",
-)
+_TABLES = ("pooled", "terms", "selection", "row_effects", "study_effects", "audit", "direction_checks", "differences")
+_IDS = ("term", "scenario", "minus", "block", "haplotypes", "row_id", "check_id", "id")
+_TEXT = (*_IDS, "old", "new", "flags", "reason")
 _MOST_NAMED = 7
 _FEW_STUDIES = 3
 _FATES = {
@@ -51,8 +40,7 @@ _REFERENCES = {
 
 
 def section(results: Results) -> Section:
-    names = ("pooled", "terms", "selection", "row_effects", "audit", "direction_checks", "differences")
-    tables = {name: results.table(name, text=_TEXT) for name in names}
+    tables = {name: results.table(name, text=_TEXT) for name in _TABLES}
     settings, level = results.settings, percent(results.settings["interval"])
     primary = tables["pooled"][tables["pooled"]["scenario"] == PRIMARY].merge(tables["terms"], on="term")
     selection = tables["selection"][tables["selection"]["scenario"] == PRIMARY]
@@ -63,7 +51,7 @@ def section(results: Results) -> Section:
         verdict=f"{answer} {_robustness(tables['pooled'])}".strip(),
         answers={"What do published studies say about the markers?": answer},
         exhibits=list(_exhibits(results, tables, primary, rows, level)),
-        cautions=[*settings["cautions"], *_cautions(primary, rows, tables["audit"])],
+        cautions=[*settings["cautions"], *_cautions(primary, rows, tables)],
         alarms=list(_alarms(primary, rows, tables)),
         methods=methods,
         references=[reference for author, reference in _REFERENCES.items() if author in methods],
@@ -153,27 +141,27 @@ def _exhibits(
         yield results.picture("prisma_flow", "The flow of records through the review.")
 
 
-def _cautions(primary: pd.DataFrame, rows: pd.DataFrame, audit: pd.DataFrame) -> Iterator[str]:
-    used = rows[rows["selected"].astype(bool)]
+def _cautions(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    used, audit, studies = rows[rows["selected"].astype(bool)], tables["audit"], tables["study_effects"]
 
     def flagged(flag: str) -> list[str]:
         return [row for row, flags in zip(used["row_id"], used["flags"], strict=True) if flag in flags]
 
+    def audited(action: str) -> pd.Series:
+        return audit["id"][audit["action"] == action]
+
+    thin = primary["term"][primary["k"].between(1, _FEW_STUDIES - 1)]
+    hazards = studies["term"][(studies["scenario"] == PRIMARY) & (studies["measure"] == "HR")]
+    unmapped = rows["row_id"][~rows["row_id"].isin(rows["row_id"][rows["status"] == "ok"])]
     findings = {
         "No study is eligible for {}.": primary["term"][primary["k"] == 0],
-        f"Fewer than {_FEW_STUDIES} studies inform {{}}, so the prior sets much of the interval.": primary["term"][
-            primary["k"].between(1, _FEW_STUDIES - 1)
-        ],
-        "Hazard ratios were admitted for {}, for want of odds ratios.": primary["term"][primary["fallback"]],
+        f"Fewer than {_FEW_STUDIES} studies inform {{}}, so the prior sets much of the interval.": thin,
+        "Hazard ratios or risk ratios stand in for odds ratios in {}.": hazards,
         "The interval of {} is lopsided on the log scale, and may be misprinted.": flagged("asymmetric_interval"),
         "The homozygotes of {} are assumed to be those of the minor allele.": flagged("minor_allele_assumed"),
-        "The direction of {} rests on word order and was not checked in the paper.": audit["id"][
-            audit["action"] == "direction_unchecked"
-        ],
-        "A correction to {} awaits a decision and was not applied.": audit["id"][audit["action"] == "needs_decision"],
-        "Rows that give no effect per copy are left out: {}.": rows["row_id"][
-            (rows["status"] != "ok") & ~rows["row_id"].isin(rows["row_id"][rows["status"] == "ok"])
-        ],
+        "The direction of {} rests on word order and was not checked in the paper.": audited("direction_unchecked"),
+        "Corrections that await a decision are not applied: {}.": audited("needs_decision"),
+        "Rows that give no effect per copy are left out: {}.": unmapped,
     }
     yield from (text.format(listing(dict.fromkeys(names))) for text, names in findings.items() if len(names))
     yield from audit["reason"][audit["action"].isin(WARNED)]
@@ -199,7 +187,7 @@ def _methods(settings: Mapping[str, Any], primary: pd.DataFrame, level: str) -> 
         "Each published genotype contrast was converted to a log odds ratio per copy of the risk haplotypes, assuming "
         f"Hardy-Weinberg proportions and a rare outcome, with a delta-method standard error.{frequencies} Fixed rules "
         f"chose one row per cohort, and a study's cohorts were combined by inverse variance.{hazards} Studies were "
-        f"pooled in a normal random-effects model (Röver 2020) with a normal prior of SD {number(prior['mu_sd'])} on "
-        f"the mean and a half-normal prior of scale {number(prior['tau_scale'])} on the between-study SD. Posterior "
+        f"pooled in a normal random-effects model (Röver 2020) with a normal prior of SD {prior['mu_sd']:g} on "
+        f"the mean and a half-normal prior of scale {prior['tau_scale']:g} on the between-study SD. Posterior "
         f"medians and central {level} credible intervals were computed by numerical integration."
     )
