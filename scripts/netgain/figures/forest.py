@@ -1,15 +1,23 @@
 """The forest plot: estimates with intervals between columns of text."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import ScaledTranslation
 
 from netgain.figures.style import BLUE, INK, REFERENCE, VERMILION, log_axis, panels
 
 _ROW_HEIGHT = 0.028
+_TEXT_SHARE = 0.68  # of the figure's width
+_GAP = 1.1  # between columns, in units of the type size
+_COLOURS = {"study": BLUE, "pooled": INK, "prediction": VERMILION}
 
 
 def forest_height(rows: int) -> float:
@@ -59,34 +67,42 @@ def draw_forest(
         axes.axvline(reference, **REFERENCE)
     if limits is not None:
         axes.set_xlim(*limits)
-        for cut, edge, arrow in ((lower < limits[0], limits[0], "<"), (upper > limits[1], limits[1], ">")):
-            axes.plot(np.full(cut.sum(), edge), y[cut], arrow, color=BLUE, clip_on=False)
+        # An estimate without an interval may lie beyond the limits too.
+        cuts = (np.fmin(lower, estimate) < limits[0], np.fmax(upper, estimate) > limits[1])
+        for cut, edge, arrow in zip(cuts, limits, "<>", strict=True):
+            for name, colour in _COLOURS.items():
+                if len(ends := y[cut & (kind == name)]):
+                    axes.plot(np.full(len(ends), edge), ends, arrow, color=colour, markersize=6, clip_on=False)
     if log:
         log_axis(axes, "x")
     axes.set(ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=xlabel)
     axes.spines["left"].set_visible(False)
-    _text_columns(axes, dict(reversed(list(left.items()))), side=-1)
-    _text_columns(axes, right, side=1)
+    _text_columns(axes, left, right)
 
 
-def _text_columns(axes: Axes, columns: Mapping[str, Sequence[str]], side: int) -> None:
-    """Left-aligned columns going outwards from one edge of the axes, placed by their measured widths."""
-    offset, gap = 0.0, 8.0
-    for header, cells in columns.items():
-        texts = [
-            axes.annotate(
-                str(cell),
-                (max(side, 0), row),
-                (0, 0),
-                xycoords=axes.get_yaxis_transform(),
-                textcoords="offset points",
-                va="center",
-                fontweight="bold" if row < 0 else "normal",
-                annotation_clip=False,
-            )
-            for row, cell in enumerate([header, *cells], -1)
-        ]
-        width = max(text.get_window_extent().width for text in texts) * 72 / axes.figure.dpi
-        for text in texts:
-            text.set_x(offset + gap if side > 0 else -(offset + gap + width))
-        offset += gap + width
+def _text_columns(axes: Axes, left: Mapping[str, Sequence[str]], right: Mapping[str, Sequence[str]]) -> None:
+    """Left-aligned columns going outwards from the axes. Their type shrinks if they would crowd out the plot."""
+    columns = [(0, header, cells) for header, cells in reversed(list(left.items()))]
+    columns += [(1, header, cells) for header, cells in right.items()]
+    widths = [
+        [_width(header, "bold"), *(_width(str(cell), "normal") for cell in cells)] for _, header, cells in columns
+    ]
+    room = _TEXT_SHARE * 72 * mpl.rcParams["figure.figsize"][0]
+    size = min(mpl.rcParams["font.size"], room / max(sum(max(column) + _GAP for column in widths), 1))
+    reached = [0.0, 0.0]
+    for (edge, header, cells), column in zip(columns, widths, strict=True):
+        start, reached[edge] = reached[edge] + _GAP, reached[edge] + _GAP + max(column)
+        shift = ScaledTranslation(size / 72 * (start if edge else -reached[edge]), 0, axes.figure.dpi_scale_trans)
+        place, widest = axes.get_yaxis_transform() + shift, np.argmax(column)
+        for index, cell in enumerate([header, *cells]):
+            weight = "normal" if index else "bold"
+            text = axes.text(edge, index - 1, str(cell), transform=place, va="center", size=size, weight=weight)
+            # Measuring every cell again would take most of the layout's time.
+            text.set_in_layout(index in (0, widest))
+
+
+@lru_cache(maxsize=4096)
+def _width(text: str, weight: str) -> float:
+    """In units of the type size."""
+    font = FontProperties(weight=weight, size=1)
+    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
