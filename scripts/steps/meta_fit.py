@@ -1,0 +1,23 @@
+import io
+
+import numpy as np
+
+from netgain.meta.analysis import check_centers, meta_analyse
+from netgain.meta.cross_validation import cross_validate
+from netgain.meta.studies import read_studies
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    settings, name = step.settings["meta"], step.wildcards.name
+    if settings["from_cohort"]:
+        studies = cross_validate(step.load("cohort"), settings["from_cohort"], settings["threshold"])
+    else:
+        studies = read_studies(settings, step.read)
+    check_centers(studies, settings["voi"], name)
+    analysis = meta_analyse(studies, settings, step.settings["seed"])
+    if not analysis.converged:
+        step.warn(f"meta.{name} has not converged and needs more sampling. See its section of the report.")
+    step.write(**analysis.tables, counts=studies.labelled(studies.counts.assign(row=range(1, len(studies) + 1))))
+    draws = io.BytesIO()
+    np.savez(draws, allow_pickle=False, **analysis.draws)
+    step.write_bytes(step.output.draws, draws.getvalue())

@@ -1,0 +1,64 @@
+import re
+
+import numpy as np
+
+from support import demo_config
+
+SMALL = {"figures": {"dpi": 60}}
+
+
+def test_the_demo_runs_to_the_report_and_an_edit_reruns_only_its_own_jobs(study):
+    config = demo_config("cohort", "meta") | SMALL | {"baseline": {"bootstrap": 0}, "dca": None}
+    study.configure(config).run()
+    page = (study.folder / "results/report.html").read_text()
+    useful = study.table("meta/adnex/summary").query("quantity == 'prob_useful'")["mean"].iloc[0]
+    assert f"in a new setting is {useful:.0%} at a threshold of 10%" in page
+    assert "10 counts were rounded" in page
+    assert "has not converged" not in page
+    draws = np.load(study.folder / "work/meta/adnex/draws.npz")
+    assert [values.shape for values in draws.values()] == [(64, 500)] * 9
+    assert (study.folder / "results/meta/adnex/forest_sensitivity.pdf").read_bytes().startswith(b"%PDF")
+
+    counts = study.table("../work/meta/by_year/counts")
+    flow = study.table("cohort/flow").set_index("step")["count"]
+    assert (counts["n_event"].sum(), counts["n_nonevent"].sum()) == (
+        flow["events"],
+        flow["admissions"] - flow["events"],
+    )
+    sensitivity = study.table("meta/by_year/forest").query("metric == 'sensitivity'").set_index("year")["estimate"]
+    few_missed = counts.loc[(counts["n_event"] - counts["tp"]).between(1, 4), "year"]
+    assert len(few_missed)
+    assert sensitivity[few_missed].isna().all()
+    synthetic = study.table("manifest").set_index("path")["synthetic"].filter(like="summary")
+    assert synthetic.tolist() == [False, True]
+
+    config["meta"]["adnex"]["forest"]["net_benefit"] = {"xlim": [0, 0.5]}
+    assert set(study.configure(config).run("-n").jobs) - {"manifest", "report"} == {"meta_figures"}
+    config["meta"]["by_year"]["threshold"] = 0.04
+    assert study.configure(config).run("-n").jobs.count("meta_fit") == 1
+
+
+def test_an_unconverged_fit_says_so_repeats_exactly_and_keeps_labels_as_text(study):
+    rows = ["name,tp,tn,n_event,n_nonevent", "=1+1,9,40,9,50", "<b>x</b>,20,30,20,35", "007,5,9,5,12"]
+    (study.folder / "counts.csv").write_text("\n".join(rows))
+    analysis = {"data": "counts.csv", "threshold": 0.2, "prior": "wishart"}
+    analysis["sampler"] = {"chains": 2, "warmup": 5, "draws": 10, "auto_resample": False}
+    assert "has not converged" in study.configure({"meta": {"short": analysis}} | SMALL).run().output
+    page, first = (study.folder / "results/report.html").read_text(), study.results()
+    assert re.search(r"has not converged: the largest R-hat is \d", page)
+    for note in ("fewer than 5 studies", "No study has any false negatives", "Wishart prior is informative"):
+        assert note in page
+    assert "<b>x</b>" not in page
+    assert b"'=1+1" in first["results/meta/short/forest.csv"]
+    assert b"needs_more_sampling,True" in first["results/meta/short/settings.csv"]
+    study.run("meta", "--forceall", cores=2)
+    assert study.results() == first
+
+
+def test_an_impossible_count_stops_the_run_with_one_line(study):
+    (study.folder / "counts.csv").write_text("name,tp,tn,n_event,n_nonevent\na,9,40,10,50\nb,21,30,20,35\n")
+    run = study.configure({"meta": {"bad": {"data": "counts.csv", "threshold": 0.2}}}).run(fails=True)
+    assert set(run.errors) == {
+        "counts.csv, row 3, column 'tp': the value is greater than 'n_event'. Mend one of them (row 2 of the studies)."
+    }
+    assert not study.results()
