@@ -1,15 +1,24 @@
-"""Populations and scenarios for the sweeps' tests and benchmark."""
+"""Populations, scenarios and a plain enumeration, for the sweeps' tests and benchmark."""
 
+import itertools
 from functools import cache
 
+import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit
 
+from netgain.config.sweeps import AXES
+from netgain.sweeps.frontiers import frontiers
+from netgain.sweeps.genotypes import dosage_law
+from netgain.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring
 from netgain.sweeps.population import Population
 from netgain.sweeps.scenario import run_scenario
+from netgain.sweeps.truth import Effects, true_risk
 from support import REFERENCE, checked
 
 THRESHOLDS = (0.05, 0.2)
-_COHORT = {"data": "synthetic", "outcome": "y", "predictors": ["x"]}
+COHORT = {"data": "synthetic", "outcome": "y", "predictors": ["x"]}
 
 
 def reference(name):
@@ -22,13 +31,81 @@ def population(name="public", thresholds=THRESHOLDS):
     return Population.of(table["logit"].to_numpy(), table["admissions"].to_numpy(dtype=float), thresholds, 0.2)
 
 
-def scenario_settings(axes, seed=1, **section):
-    config = checked({"seed": seed, "cohort": _COHORT, "sweeps": {"scenarios": {"test": axes}, **section}})
-    return config["derived"]["sweeps"]["scenarios"]["test"]
+@cache
+def _defaults():
+    scenario = {"n_loci": 1, "odds_ratio": 2, "raf": 0.3, "sigma": [0, 1]}
+    settings = checked({"cohort": COHORT, "sweeps": {"scenarios": {"a": scenario}}})["derived"]["sweeps"]["scenarios"][
+        "a"
+    ]
+    return settings, settings["variants"]["base"] | {"sigma": [0]}
 
 
-def sweep(axes, members=None, **section):
+def _values(axis):
+    if isinstance(axis, dict):
+        step = axis.get("by", 1)
+        return [round(axis["from"] + i * step, 10) for i in range(round((axis["to"] - axis["from"]) / step) + 1)]
+    return axis if isinstance(axis, list) else [axis]
+
+
+def sweep(axes, members=None, variants=None, **settings):
     """The cells of one scenario, in the public table or in the given populations."""
-    members = members or [population()]
-    settings = scenario_settings(axes, thresholds=list(members[0].thresholds), **section)
-    return run_scenario(settings, lambda *_: members)
+    members, (section, defaults) = members or [population()], _defaults()
+    variants = {
+        name: defaults | {key: _values(axis) for key, axis in (axes | overrides).items()}
+        for name, overrides in (variants or {"base": {}}).items()
+    }
+    own = {"variants": variants, "thresholds": list(members[0].thresholds)}
+    return run_scenario(section | own | settings, lambda *_: members)
+
+
+def as_variants(table, cohort="public", *, frontier=None, settings=None, **axes):
+    """For each row of a reference table, our cell or our fewest loci under the criterion `frontier`."""
+    keys = [key for key in AXES if key in table]
+    variants = dict(enumerate(table[keys].drop_duplicates().to_dict("records")))
+    found = sweep(axes, [population(cohort, tuple(table["threshold"].unique()))], variants, **settings or {})
+    if frontier:
+        found = frontiers(found, 0.8).query("kind == 'min_loci' and criterion == @frontier")
+    rows = pd.DataFrame({"variant": table.groupby(keys, sort=False).ngroup(), "threshold": table["threshold"]})
+    return rows.merge(found, how="left", validate="many_to_one").set_axis(table.index)
+
+
+def panel_gain(people, scheme, log_or, share, panels):
+    """The gain and the clinical net benefit of one panel, through the lattice."""
+    law = dosage_law(panels.raf[: panels.n_causal], panels.linkage, negligible=1e-10)
+    truth = true_risk(people, scheme, law, Effects(np.array([log_or]), np.array([share]), np.array(["pathway"])))
+    lattice, first = lay_out(panels, law), np.zeros(1, dtype=int)
+    recentring = tabulate_recentring(people, scheme)
+    benefit = score_net_benefit(people, recentring, lattice, truth.risk, panel=first, world=first, axes=lattice.axes)
+    clinical = people.net_benefit(truth.marginal, people.risk)
+    return (benefit - clinical)[0], clinical[0]
+
+
+def plain_gain(people, scheme, share, chance, true_term, score):
+    """The definition, for genotypes with these chances: a bracketed root for each intercept, and one sum."""
+
+    def recentred(term):
+        def root(logit, weight):
+            def excess(shift):
+                return weight @ (expit(logit[:, None] + shift + term) @ chance - expit(logit))
+
+            return brentq(excess, -200, 200, xtol=1e-14)
+
+        if scheme == "global":
+            return expit(people.logit[:, None] + root(people.logit, people.share) + term)
+        return np.array([expit(logit + root(np.array([logit]), np.ones(1)) + term) for logit in people.logit])
+
+    clinical = people.risk[:, None]
+    truth, predicted = (1 - share) * clinical + share * recentred(true_term), recentred(score)
+    return np.array(
+        [
+            people.share @ ((1.0 * (predicted >= t) - (clinical >= t)) * (truth - t)) @ chance / (1 - t)
+            for t in people.thresholds
+        ]
+    )
+
+
+def enumerated_gain(people, scheme, log_or, share, raf, weights):
+    """`plain_gain` over every genotype of independent causal loci."""
+    genotypes, p = np.array(list(itertools.product(range(3), repeat=len(raf)))), np.array(raf)
+    chance = np.choose(genotypes, [(1 - p) ** 2, 2 * p * (1 - p), p**2]).prod(axis=1)
+    return plain_gain(people, scheme, share, chance, log_or * genotypes.sum(axis=1), genotypes @ np.array(weights))

@@ -15,6 +15,7 @@ from netgain.core.arrays import Floats, Ints
 NODE = 0.25  # spacing, in logits, of the grid on which a score's mean risk is tabulated
 CLUMP = 8  # neighbouring lattice points that count as one for that purpose, with their mean and variance
 _NEGLIGIBLE = 1e-10
+_HEAVY = 1e-3  # the errors of lighter points, which flag merged risks whole, cancel
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
@@ -158,6 +159,27 @@ def _invert(nodes: Floats, curve: Floats, targets: Floats, roots: Floats) -> Non
 
 
 @_compiled
+def _split_bin(bins: tuple[Floats, Floats, Floats], roots: Floats, needed: float) -> tuple[int, float]:
+    """The bin that a cut splits, and the part of it that flagging whole bins by `roots` >= `needed` misses."""
+    logit, distinct, places = bins
+    first = _rank(roots, needed)
+    upper = min(max(first, 1), len(roots) - 1)
+    slope = (logit[upper] - logit[upper - 1]) / max(roots[upper] - roots[upper - 1], 1e-12)
+    missed = first - places[_rank(distinct, logit[upper] + slope * (needed - roots[upper]))]
+    return (first - 1 if missed > 0 else min(first, len(roots) - 1)), missed
+
+
+@_compiled
+def _rank(ascending: Floats, value: float) -> int:
+    """As `np.searchsorted`, which takes numba a second to compile."""
+    low, high = 0, len(ascending)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if ascending[middle] < value else (low, middle)
+    return low
+
+
+@_compiled
 def decide(
     tables: tuple[Floats, Ints, Ints],
     scratch: tuple[Floats, Floats, Floats, Floats, Floats],
@@ -165,6 +187,7 @@ def decide(
     recentring: tuple[Floats, Floats, Floats],
     cases: Floats,
     share: Floats,
+    bins: tuple[Floats, Floats, Floats],
     cuts: Floats,
     out: Floats,
 ) -> None:
@@ -173,12 +196,14 @@ def decide(
     `tables` holds every panel's arguments to `tabulate`. `scores` holds each score's panel, its world in `cases`
     (worlds, rows, profiles), and its origin, rise per row and step per column; give a panel's scores together.
     `recentring` is a curve and targets for `_invert`, and what each profile adds to its root, or to the only one.
+    `bins` holds the `logit`, `distinct` and `places` of `core.binning.Bins`.
     """
     chance, shift, start = tables
     work, tail, clumps, nodes, roots = scratch
     panel, world, axes = scores
     curve, targets, offset = recentring
     rows, width = tail.shape[0], tail.shape[1] - 1
+    merged = 1 < len(share) < len(bins[1])
     for score in range(len(panel)):
         if score == 0 or panel[score] != panel[score - 1]:
             tabulate(chance[panel[score]], shift[panel[score]], start[panel[score]], work, tail, clumps)
@@ -213,4 +238,10 @@ def decide(
                         mass = beyond[np.uint32(min(max(np.ceil(needed - roots[profile]), 0.0), width))]
                         found += mass * expected[profile]
                         flagged += mass * share[profile]
+                    for column in range(width if merged and beyond[0] > _HEAVY else 0):
+                        mass = beyond[column] - beyond[column + 1]
+                        if mass > _HEAVY:
+                            profile, missed = _split_bin(bins, roots, needed - column)
+                            found += mass * missed * expected[profile]
+                            flagged += mass * missed * share[profile]
             out[0, score, index], out[1, score, index] = found, flagged

@@ -143,6 +143,7 @@ def score_net_benefit(
         (np.pad(recentring.curve, 2 * half, mode="edge"), recentring.targets, recentring.offset),
         true_risk * share,
         share,
+        (population.logit, population.bins.distinct, population.bins.places),
         population.cuts,
         sums,
     )

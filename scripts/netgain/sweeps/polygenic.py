@@ -32,7 +32,7 @@ COLUMNS = {
 _REACH = 7.5
 _NODES = np.linspace(-_REACH, _REACH, 121)
 _CHANCE = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
-_LEGENDRE = np.polynomial.legendre.leggauss(20)
+_LEGENDRE = np.polynomial.legendre.leggauss(24)
 
 
 def _density(z: Floats) -> Floats:

@@ -1,0 +1,120 @@
+"""Figures and the report's section, for shapes of config that the demo does not have."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from netgain.cohort.admissions import Cohort
+from netgain.figures import sweeps as figures
+from netgain.report.parts import Results
+from netgain.report.sections.sweeps import section
+from netgain.sweeps.frontiers import SUMMARY_COLUMNS, frontiers, summary
+from netgain.sweeps.polygenic import polygenic_tables
+from netgain.sweeps.population import Populations
+from netgain.sweeps.scenario import run_scenario
+from netgain.tables.writer import table_bytes
+from support import checked
+from sweeps.scenarios import COHORT, population, sweep
+
+GRID = {"n_loci": [2, 10, 20], "odds_ratio": [1.5, 3], "raf": 0.3}
+
+
+def reported(sweeps):
+    """The section for this config, from tables written to the current folder."""
+    config = checked({"cohort": COHORT, "sweeps": {"thresholds": [0.05, 0.2], "replicates": 4} | sweeps})
+    derived, people = config["derived"]["sweeps"], population("public", tuple(config["sweeps"]["thresholds"]))
+    tables = {
+        f"polygenic_{name}": table for name, table in polygenic_tables(people, config["sweeps"]["polygenic"]).items()
+    }
+    shares = []
+    for name, settings in derived["scenarios"].items():
+        cells = tables[f"{name}/cells"] = run_scenario(settings, lambda *_: [people])
+        tables[f"{name}/frontier"] = frontiers(cells, settings.get("reliable_share"))
+        shares.append(summary(cells).assign(scenario=name, small_count=False))
+    tables["summary"] = pd.concat(shares) if shares else pd.DataFrame(columns=SUMMARY_COLUMNS)
+    files = [f"{name}/{kind}.png" for kind in ("heat_map", "frontier") for name in derived[kind]] + ["polygenic.png"]
+    for name, table in tables.items():
+        path = Path("results/sweeps", f"{name}.csv")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(table_bytes(table))
+        files.append(f"{name}.csv")
+    settings = config["sweeps"] | {"scenarios": list(derived["scenarios"]), "mcid_fraction": 0.2}
+    return section(Results("sweeps", None, [f"results/sweeps/{file}" for file in files], settings, False))
+
+
+@pytest.mark.parametrize(
+    ("sweeps", "words"),
+    [
+        ({"scenarios": {}, "polygenic": {"or_per_sd": 2, "curves_at": []}}, "an odds ratio of 4.14 per SD"),
+        ({"thresholds": 0.999, "scenarios": {"a": GRID}, "polygenic": {"or_per_sd": 2}}, "there is no MCID to reach"),
+        ({"thresholds": 0.001, "scenarios": {}, "polygenic": {"or_per_sd": 2, "curves_at": []}}, "No polygenic score"),
+        ({"scenarios": {"a": GRID | {"tag_r": 0.9}}}, "in the median discovery study (tag r 0.9)"),
+        ({"scenarios": {"a": GRID | {"pathway_share": 0.2}}}, "no architecture of the scenario a reaches it"),
+        ({"scenarios": {"a": GRID | {"raf": [0.001, 0.002, 0.3]}}}, "for a risk allele of frequency 30%"),
+        ({"scenarios": {"a": GRID | {"sigma": [0, 0.1, 0.4]}}}, "with 952 subjects and"),
+        (
+            {"scenarios": {"a": GRID | {"variants": {"x": {"n_loci": 20}, "y": {"raf": 0.1}}}}},
+            "20 loci of odds ratio 3",
+        ),
+    ],
+)
+def test_the_answer_fits_the_config(tmp_path, monkeypatch, sweeps, words):
+    monkeypatch.chdir(tmp_path)
+    found = reported(sweeps)
+    assert words in found.verdict
+    assert "–" not in found.verdict + found.methods
+    assert 1 <= sum(exhibit.key for exhibit in found.exhibits) <= 4
+
+
+def test_the_cautions_name_linkage_and_the_optimism_of_the_benchmark(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    found = reported({"scenarios": {"a": GRID | {"linkage_rho": 0.3}}, "polygenic": {"or_per_sd": 2, "curves_at": []}})
+    assert "Linkage raises the gain" in " ".join(found.cautions)
+    assert "benchmark is optimistic" in " ".join(found.cautions)
+
+
+def test_the_contour_runs_between_the_cells_that_reach_the_mcid_and_those_that_do_not():
+    cells = sweep({"n_loci": [20, 2], "odds_ratio": [1.2, 3], "raf": 0.3}).query("threshold == 0.05")
+    contour = figures.heat_map(cells).axes[0].collections[1].get_segments()
+    assert np.array(contour).tolist() == [[[0.5, 0.5], [1.5, 0.5]], [[0.5, 0.5], [0.5, 1.5]]]
+
+
+def test_none_is_drawn_above_the_most_loci():
+    axes = figures.frontier(frontiers(sweep(GRID), None)).axes[0]
+    none, reached = axes.lines[0].get_ydata()
+    assert (none > 21, reached) == (True, 10)
+    assert axes.get_yticklabels()[-1].get_text() == "none"
+
+
+@pytest.mark.parametrize(
+    ("axes", "variants", "lines", "note"),
+    [
+        ({"pathway_share": {"from": 0.4, "to": 1, "by": 0.05}}, None, 10, "the first 10 values of pathway_share"),
+        (
+            {"pathway_share": [1, 0.8, 0.6, 0.4], "centre": ["pathway", "outcome"], "scheme": ["global", "profile"]},
+            None,
+            8,
+            "global recentring",
+        ),
+        ({}, {f"v{n}": {"n_loci": n} for n in range(1, 13)}, 10, "the first 10 variants"),
+    ],
+)
+def test_a_crowded_frontier_says_what_it_leaves_out(axes, variants, lines, note):
+    figure = figures.frontier(frontiers(sweep(GRID | axes, variants=variants), None))
+    assert len(figure.axes[0].lines) == lines
+    assert figure.get_suptitle() == f"Shown for {note}"
+
+
+def test_thresholds_with_few_admissions_between_them_are_marked():
+    class ByRisk:
+        def logit(self, profiles):
+            return np.log(profiles["risk"] / (1 - profiles["risk"])).to_numpy()
+
+    profile = np.repeat([0, 1, 2, 3], [50, 20, 3, 30])
+    cohort = Cohort(pd.DataFrame({"risk": [0.01, 0.07, 0.15, 0.4]}), profile, *[None] * 7)
+    populations = Populations(cohort, {"baseline": ByRisk()}, None, [0.2, 0.05, 0.1], 0.2)
+    rows = pd.DataFrame({"equation": "baseline", "population": "cohort", "threshold": [0.2, 0.05, 0.1]})
+    assert list(populations.small_counts(rows, 5)) == [True, False, True]
+    assert not populations.small_counts(rows, 3).any()
