@@ -1,0 +1,279 @@
+"""The true risks and the scores of every cell (a clinical profile with a class of markers), world by world.
+
+Arrays run over (worlds, profiles, classes). What is the same in every world has a first axis of length 1.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from netgain.core.arrays import Bools, Floats, Ints, batches
+from netgain.core.binning import Bins
+from netgain.core.net_benefit import flagged_sums
+from netgain.core.recentring import recentre
+from netgain.layer.markers import Panel
+from netgain.layer.population import Modifier, Population
+
+Measures = dict[Any, Floats]
+
+_FEW_CUTS = 6
+_CHUNK = 120_000
+
+
+@dataclass(frozen=True)
+class Score:
+    """How markers enter a logit: `weights` (worlds or 1, terms), times a modifier's multipliers, recentred."""
+
+    weights: Floats
+    scheme: str = "profile"
+    modifier: Modifier | None = None
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The shares of each profile that a rule flags, and that are flagged cases: (worlds, profiles, cuts)."""
+
+    flagged: Floats
+    cases: Floats
+
+
+@dataclass(frozen=True)
+class Logits:
+    """`base` (worlds, profiles) plus `weights` (worlds, strata, terms) times the dosages."""
+
+    panel: Panel
+    base: Floats
+    weights: Floats
+    stratum: Ints
+
+    def take(self, worlds: slice | Ints) -> "Logits":
+        return self if len(self.base) == 1 else replace(self, base=self.base[worlds], weights=self.weights[worlds])
+
+    @cached_property
+    def _terms(self) -> Floats:
+        return self.weights @ self.panel.dosage.T
+
+    def _by_profile(self, values: Floats) -> Floats:
+        return values if values.shape[1] == 1 else values[:, self.stratum]
+
+    @cached_property
+    def cells(self) -> Floats:
+        return self.base[:, :, None] + self._by_profile(self._terms)
+
+    def risk(self) -> Floats:
+        """With no exponential per cell."""
+        centre = (self._terms.max(axis=2, keepdims=True) + self._terms.min(axis=2, keepdims=True)) / 2
+        against = np.exp(-self.base[:, :, None] - self._by_profile(centre))
+        against = against * self._by_profile(np.exp(centre - self._terms))
+        against += 1
+        return np.reciprocal(against, out=against)
+
+    def flags(self, cut: float | Floats) -> Floats:
+        """1 for the cells at or above `cut`, which is a logit or one per (world, profile).
+
+        A normal marker's node stands for a slice of its values, which the cut may pass through. The part
+        above it is a ramp; with a second ramp twice as wide, the error of order step squared cancels.
+        """
+        cut = np.asarray(cut)[..., None]
+        if not self.panel.steps.any():
+            return (self.cells >= cut).astype(float)
+        width = self._by_profile(np.linalg.norm(self.weights * self.panel.steps, axis=2, keepdims=True))
+        distance = (self.cells - cut) / np.maximum(width, 1e-100)
+        return (3 + 8 * distance.clip(-0.5, 0.5) - distance.clip(-1, 1)) / 6
+
+    def tally(self, risk: Floats, cuts: Floats) -> Tally:
+        probability = self.panel.probability
+        if len(cuts) > _FEW_CUTS and not self.panel.steps.any():
+            values = np.stack([np.broadcast_to(probability, risk.shape), risk * probability])
+            return Tally(*flagged_sums(values, self.cells, cuts))
+        sums = np.empty((2, *risk.shape[:2], len(cuts)))
+        for index, cut in enumerate(cuts):
+            flags = self.flags(cut)
+            sums[0, ..., index] = flags @ probability
+            sums[1, ..., index] = (flags * risk) @ probability
+        return Tally(*sums)
+
+
+@dataclass(frozen=True)
+class FixedLogits(Logits):
+    """A score that is the same in every world. Its flags are found once, and its cases are linear in the risks."""
+
+    bins: tuple[Bins, ...] = ()
+    _flags: dict[bytes, tuple[Floats, Floats]] = field(default_factory=dict)
+
+    def shares_flagged(self, cuts: Floats) -> tuple[Floats, Floats]:
+        """Flags times the classes' probabilities (profiles, classes, cuts), and their sums over classes."""
+        if cuts.tobytes() not in self._flags:
+            shares = np.stack([self._exact_flags(cut) * self.panel.probability for cut in cuts], axis=-1)
+            self._flags.clear()
+            self._flags[cuts.tobytes()] = shares, shares.sum(axis=1)
+        return self._flags[cuts.tobytes()]
+
+    def _exact_flags(self, cut: float) -> Floats:
+        """The part of each bin that is flagged, from the clinical logit at which each class reaches the cut."""
+        if not self.bins or self.panel.steps.any():
+            return self.flags(cut)[0]
+        parts, start = [], 0
+        for bins in self.bins:
+            base, needed = self.base[0, start : start + len(bins.logit)], cut - self._terms[0, self.stratum[start]]
+            parts.append(bins.share_at_or_above(needed - np.interp(needed, base, base - bins.logit)).T)
+            start += len(base)
+        return np.concatenate(parts)
+
+    def tally(self, risk: Floats, cuts: Floats) -> Tally:
+        shares, flagged = self.shares_flagged(cuts)
+        return Tally(flagged[None], (risk.transpose(1, 0, 2) @ shares).transpose(1, 0, 2))
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Markers on top of a clinical model, in some worlds.
+
+    Attributes
+    ----------
+    truth
+        The true effects, a row per world. The score `ceiling` carries them too.
+    scores
+        The other scores, each with one row of weights.
+    """
+
+    population: Population
+    panel: Panel
+    truth: Score
+    scores: Mapping[str, Score]
+
+    def __len__(self) -> int:
+        return len(self.truth.weights)
+
+    @cached_property
+    def members(self) -> Ints:
+        """The worlds take the population's members in turn."""
+        return np.arange(len(self)) % len(self.population.weights)
+
+    @cached_property
+    def levels(self) -> dict[str, Bools]:
+        return self.population.levels(self.truth.modifier)
+
+    @cached_property
+    def level_shares(self) -> Floats:
+        """(members, levels)"""
+        return self.population.weights @ np.array(list(self.levels.values()), dtype=float).T
+
+    @cached_property
+    def level_weights(self) -> Floats:
+        """(members, levels, profiles) shares within each level."""
+        inside = self.population.weights[:, None] * np.array(list(self.levels.values()))
+        return inside / self.level_shares[..., None]
+
+    @cached_property
+    def true_logits(self) -> Logits:
+        return self._solve(self.truth, self.panel, self.population.offset)
+
+    @cached_property
+    def rules(self) -> dict[str, Logits]:
+        """Every score that uses the markers."""
+        return self.rules_on(self.panel)
+
+    def rules_on(self, panel: Panel) -> dict[str, Logits]:
+        """The scores with the weights of `panel`'s terms alone, recentred afresh."""
+        is_truth = panel is self.panel and not self.population.offset
+        rules = {"ceiling": self.true_logits if is_truth else self._solve(self.truth, panel)}
+        rules |= {name: self._solve(score, panel) for name, score in self.scores.items()}
+        bins = self.population.bins
+        return {
+            name: FixedLogits(panel, rule.base, rule.weights, rule.stratum, bins) if len(rule.base) == 1 else rule
+            for name, rule in rules.items()
+        }
+
+    def as_one_world(self) -> "Layer":
+        """The first world's effects, in the mean of the population's members."""
+        truth = replace(self.truth, weights=self.truth.weights[:1])
+        return self if len(self) == 1 else replace(self, population=self.population.pooled(), truth=truth)
+
+    def split(self, worlds: int) -> Iterator["Layer"]:
+        """Layers of at most that many worlds, in order, each world with the member that it has here."""
+        for start in range(0, len(self), worlds):
+            truth = replace(self.truth, weights=self.truth.weights[start : start + worlds])
+            population = replace(self.population, weights=np.roll(self.population.weights, -start, axis=0))
+            yield replace(self, population=population, truth=truth)
+
+    def depends_on_member(self, score: Score) -> bool:
+        by_ratio = score.modifier is not None and score.modifier.ratio is not None
+        return len(self.population.weights) > 1 and (score.scheme == "global" or by_ratio)
+
+    def _solve(self, score: Score, panel: Panel, offset: float = 0.0) -> Logits:
+        population = self.population
+        weights = score.weights[:, [self.panel.terms.index(term) for term in panel.terms]]
+        member = self.members if self.depends_on_member(score) else np.zeros(len(weights), dtype=int)
+        stratum = population.strata(list(dict.fromkeys(m.by for m in (self.truth.modifier, score.modifier) if m)))
+        groups = [np.flatnonzero(stratum == index) for index in range(stratum.max() + 1)]
+        multiplier: Floats = np.ones((len(member), len(groups)))
+        if score.modifier:
+            side = population.traits[score.modifier.by][[group[0] for group in groups]].astype(int)
+            multiplier = score.modifier.multipliers(population)[member][:, side]
+        weights = multiplier[:, :, None] * weights[:, None, :]
+        logit = population.logit + offset
+        base = np.tile(logit, (len(weights), 1))
+        for part in batches(len(weights), len(panel.probability) + len(logit), 1_000_000):
+            for index, group in enumerate(groups):
+                shares, term = population.weights[member[part]][:, group], weights[part, index] @ panel.dosage.T
+                base[part, group] += recentre(logit[group], shares, term, panel.probability, scheme=score.scheme)
+        return Logits(panel, base, weights, stratum)
+
+    def over_worlds(self, measure: Callable[["Worlds"], Measures], cells: int = _CHUNK) -> Measures:
+        """Apply `measure` to a few worlds at a time, and join its arrays along their first axis."""
+        size = len(self.population.logit) * len(self.panel.probability)
+        found: Measures = {}
+        for part in batches(len(self), size, cells):
+            for key, values in measure(Worlds(self, part)).items():
+                if key not in found:
+                    found[key] = np.empty((len(self), *values.shape[1:]))
+                found[key][part] = values
+        return found
+
+
+@dataclass(frozen=True)
+class Worlds:
+    """Some worlds of a layer, with their cells worked out."""
+
+    layer: Layer
+    part: slice | Ints
+
+    @cached_property
+    def risk(self) -> Floats:
+        return self.layer.true_logits.take(self.part).risk()
+
+    @cached_property
+    def mean_risk(self) -> Floats:
+        """(worlds, profiles)"""
+        return self.risk @ self.layer.panel.probability
+
+    @cached_property
+    def weights(self) -> Floats:
+        """(worlds or 1, levels, profiles)"""
+        weights = self.layer.level_weights
+        return weights if len(weights) == 1 else weights[self.layer.members[self.part]]
+
+    @cached_property
+    def rules(self) -> dict[str, Logits]:
+        return {name: rule.take(self.part) for name, rule in self.layer.rules.items()}
+
+    def comparator(self, name: str) -> Floats:
+        """(worlds or 1, profiles) logits of a rule that ignores the markers: `clinical` or `marginal`."""
+        population = self.layer.population
+        if name == "clinical":
+            return population.logit[None]
+        if self.layer.truth.scheme == "profile":
+            return population.logit[None] + population.offset
+        return np.log(self.mean_risk) - np.log(np.maximum(1 - self.mean_risk, 1e-300))
+
+    def tallies(self, cuts: Floats, comparators: Sequence[str] = ()) -> dict[str, Tally]:
+        """What the clinical score, the comparators and every score flag."""
+        tallies = {}
+        for name in dict.fromkeys(["clinical", *comparators]):
+            flagged = (self.comparator(name)[..., None] >= cuts).astype(float)
+            tallies[name] = Tally(flagged, flagged * self.mean_risk[..., None])
+        return tallies | {name: rule.tally(self.risk, cuts) for name, rule in self.rules.items()}

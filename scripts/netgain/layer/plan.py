@@ -1,0 +1,183 @@
+"""A scenario as the few settings that it uses, and its grid of variants. The Snakefile reads this: no NumPy."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Settings = Mapping[str, Any]
+
+AXES = ("panel", "effects", "population", "scheme", "modifier", "scale", "truth")
+FIXED_TRUTHS = ("median", "upper")
+NORMAL_REACH = 6
+MAX_EFFECT = 50
+
+_NORMAL_STEPS = (0.05, 0.1, 0.25, 0.5)
+_ROOMY_CLASSES = (250, 1_200, 2_500)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One combination of a scenario's lists. The comparators share its calculation."""
+
+    panel: str
+    effects: str
+    population: str
+    scheme: str
+    modifier: str
+    scale: float | Mapping[str, float]
+    truth: str
+
+    @property
+    def drawn(self) -> bool:
+        return self.truth not in FIXED_TRUTHS
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        """The columns that name it in every table."""
+        keys = {axis: getattr(self, axis) for axis in AXES}
+        if isinstance(self.scale, Mapping):
+            keys["scale"] = ";".join(f"{term}={value:g}" for term, value in self.scale.items()) or 1
+        return keys
+
+
+def plan_scenarios(config: Settings) -> dict[str, dict[str, Any]]:
+    """For each scenario of a resolved config, all that it depends on, so that no other edit reruns it."""
+    return {name: _plan(config, name) for name in config["layer"]["scenarios"]}
+
+
+def _plan(config: Settings, name: str) -> dict[str, Any]:
+    layer = config["layer"]
+    scenario = layer["scenarios"][name]
+    tables = scenario["tables"]
+    scores = _only(layer["scores"], scenario["scores"])
+    panels = _only(layer["panels"], scenario["panel"])
+    used = [term for panel in panels.values() for term in panel]
+    lent = [weight for score in scores.values() for weight in (score["weights"] or {}).values()]
+    terms = _only(layer["terms"], [*used, *lent])
+    while len(more := _only(layer["terms"], [*terms, *(term["effect"] for term in terms.values())])) > len(terms):
+        terms = more
+    effects = {
+        key: source | {"fixed": source["fixed"] and _only(source["fixed"], _named(terms, lent))}
+        for key, source in _only(layer["effects"], scenario["effects"]).items()
+    }
+    pooled = any(source["evidence"] or source["replace"] for source in effects.values())
+    return {
+        "name": name,
+        "grid": {axis: scenario[axis] for axis in AXES},
+        "comparators": scenario["comparator"],
+        "tables": tables,
+        "panels": panels,
+        "terms": terms,
+        "haplotypes": layer["haplotypes"] if any(terms[term]["gene"] for term in used) else None,
+        "effects": effects,
+        "populations": _only(layer["populations"], scenario["population"]),
+        "modifiers": _only(layer["modifiers"], [*scenario["modifier"], *(s["modifier"] for s in scores.values())]),
+        "scores": scores,
+        "curve": layer["curve"] if "curve" in tables else [],
+        "bands": layer["bands"] if "flows" in tables else [],
+        "n_studies": (scenario["n_studies"] or layer["n_studies"]) if {"studies", "interaction"} & set(tables) else 0,
+        **{key: scenario[key] or layer[key] for key in ("thresholds", "n_draws")},
+        **{key: layer[key] for key in ("interval", "test_harm")},
+        "evidence_interval": (config["evidence"] or {}).get("interval") if pooled else None,
+        "mcid_fraction": config["derived"]["dca"]["mcid_fraction"],
+        "min_cell": config["disclosure"]["min_cell"],
+        "seed": config["seed"],
+    }
+
+
+def _only(definitions: Settings, names: Iterable[Any]) -> dict[str, Any]:
+    return {name: definitions[name] for name in names if name in definitions}
+
+
+def _named(terms: Settings, lent: Iterable[Any]) -> list[Any]:
+    return [*terms, *lent, *(term["effect"] for term in terms.values())]
+
+
+def variants(plan: Settings) -> list[Variant]:
+    """The product of the scenario's lists, the last changing fastest."""
+    grid = plan["grid"]
+    return [
+        Variant(panel, effects, population, scheme, modifier, scale, truth)
+        for panel, effects, population, scheme, modifier, scale in itertools.product(*(grid[a] for a in AXES[:-1]))
+        for truth in grid["truth"] or _default_truths(plan["effects"][effects])
+    ]
+
+
+def _default_truths(source: Settings) -> list[str]:
+    given = source["fixed"]
+    certain = given is not None and not source["replace"] and not any(e["se"] or e["tau"] for e in given.values())
+    return ["median"] if certain else ["mean", "predictive"]
+
+
+def effect_source(terms: Settings, term: str) -> str | float | None:
+    """The term whose effect `term` takes, or its constant effect; None if the references go round in a circle."""
+    for _ in range(len(terms) + 1):
+        effect = terms[term]["effect"] if term in terms else None
+        if effect is None or effect == term:
+            return term
+        if not isinstance(effect, str):
+            return effect
+        term = effect
+    return None
+
+
+def inputs_needed(plan: Settings) -> set[str]:
+    """Which of `cohort`, `ensemble` and `evidence` the scenario reads."""
+    populations = plan["populations"].values()
+    terms = [plan["terms"][term] for panel in plan["panels"].values() for term in panel]
+    needs = {
+        "cohort": any(not population["table"] for population in populations),
+        "ensemble": any(population["profiles"] == "ensemble" for population in populations),
+        "evidence": plan["evidence_interval"] is not None
+        or any(term["gene"] and not (term["haplotypes"] and plan["haplotypes"]) for term in terms),
+    }
+    return {name for name, needed in needs.items() if needed}
+
+
+def normal_step(terms: Iterable[Settings]) -> float:
+    """Spacing in SD of the nodes for a panel's normal markers.
+
+    Where there are many classes, the errors of a wide spacing cancel among them.
+    """
+    terms = list(terms)
+    roomy = (step for step, room in zip(_NORMAL_STEPS, _ROOMY_CLASSES, strict=False) if _classes(terms, step) <= room)
+    return next(roomy, _NORMAL_STEPS[-1])
+
+
+def count_classes(terms: Iterable[Settings]) -> int:
+    """The most combinations of marker values that a panel can have."""
+    terms = list(terms)
+    return _classes(terms, normal_step(terms))
+
+
+def _classes(terms: list[Settings], step: float) -> int:
+    genes, sizes = defaultdict(list), []
+    for term in terms:
+        if term["gene"]:
+            genes[term["gene"]].append(term["haplotypes"])
+        else:
+            sizes.append(2 * round(NORMAL_REACH / step) + 1 if term["normal"] else 2 if term["prevalence"] else 3)
+    for sets in genes.values():
+        own = [haplotypes for haplotypes in sets if haplotypes]
+        patterns = {tuple(name in haplotypes for haplotypes in own) for name in {None}.union(*own)}
+        # The evidence section's classes are disjoint, so k of them sort the haplotypes into k + 1 kinds.
+        kinds = len(patterns) * (len(sets) - len(own) + 1)
+        sizes.append(min(kinds * (kinds + 1) // 2, 3 ** len(sets)))
+    return math.prod(sizes)
+
+
+def figures_of(plans: Mapping[str, Settings]) -> dict[str, str]:
+    """The figures that these scenarios can fill, each with the first scenario that does."""
+    suits = {
+        "gain": lambda plan: True,
+        "cases": lambda plan: True,
+        "curve": lambda plan: "curve" in plan["tables"],
+        "attribution": lambda plan: "attribution" in plan["tables"],
+        "modifiers": lambda plan: plan["grid"]["modifier"] != ["none"],
+        "schemes": lambda plan: len(plan["grid"]["scheme"]) > 1 and len(plan["grid"]["scale"]) > 1,
+    }
+    found = {figure: [name for name, plan in plans.items() if test(plan)] for figure, test in suits.items()}
+    return {figure: names[0] for figure, names in found.items() if names}

@@ -1,0 +1,6 @@
+from netgain.layer.scenario import published_tables
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    outcomes = [step.load(f"scenario_{name}") for name in step.settings["layer"]["scenarios"]]
+    step.write(**published_tables(outcomes, step.settings["dca"]))

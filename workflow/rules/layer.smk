@@ -1,0 +1,79 @@
+# Needs: for each scenario, whichever of the cohort, its equations, the copula and the evidence it uses.
+# Makes: what the markers would add to the clinical score.
+from netgain.layer.columns import COLUMNS as LAYER_TABLES
+from netgain.layer.plan import figures_of, inputs_needed, plan_scenarios
+
+LAYER_PLANS = plan_scenarios(CONFIG)
+LAYER_FIGURES = figures_of(LAYER_PLANS)
+# A curve's steps must also stay large against the thresholds that the decision curves show.
+LAYER_BESIDE_DCA = HAS_BASELINE and CONFIG["dca"] and "curve" in LAYER_FIGURES
+
+
+def layer_input(need, path):
+    """`path` for the scenarios that need it, so that the others neither wait for it nor rerun with it."""
+    return lambda wildcards: path if need in inputs_needed(LAYER_PLANS[wildcards.name]) else []
+
+
+rule layer_scenario:
+    """What would the markers add to the clinical score, under one scenario's assumptions?"""
+    input:
+        settings=settings.each("layer", LAYER_PLANS),
+        cohort=layer_input("cohort", "work/cohort/cohort.pkl"),
+        equations=layer_input("cohort", "work/baseline/equations.pkl"),
+        ensemble=layer_input("ensemble", "work/copula/ensemble.pkl"),
+        evidence=layer_input("evidence", "work/evidence/evidence.pkl"),
+    output:
+        outcome="work/layer/{name}.pkl",
+    log:
+        "logs/layer_{name}.scenario.log",
+    resources:
+        mem_mb=1500,
+        runtime=60,
+    script:
+        "../../scripts/steps/layer_scenario.py"
+
+
+rule layer_tables:
+    """The scenarios' results side by side, under the small-cell rule."""
+    input:
+        **{f"scenario_{name}": f"work/layer/{name}.pkl" for name in LAYER_PLANS},
+        settings=settings(
+            "layer_tables",
+            layer=CONFIG["layer"],
+            seed=SEED,
+            dca=pick("dca", "thresholds", "grid") if LAYER_BESIDE_DCA else None,
+        ),
+    output:
+        **{name: f"results/layer/{name}.csv" for name in LAYER_TABLES},
+        provenance="results/layer/provenance.json",
+    log:
+        "logs/layer_tables.log",
+    localrule: True
+    script:
+        "../../scripts/steps/layer_tables.py"
+
+
+rule layer_figures:
+    """The gain against the MCID: by threshold, by term, by stratum and by recentring scheme."""
+    input:
+        **{name: f"results/layer/{name}.csv" for name in ("gain", "curve", "attribution", "interaction")},
+        settings=settings("layer_figures", figures=FIGURES, scenarios=LAYER_FIGURES),
+    output:
+        **{name: figure(f"results/layer/{name}") for name in LAYER_FIGURES},
+    log:
+        "logs/layer_figures.log",
+    localrule: True
+    script:
+        "../../scripts/steps/layer_figures.py"
+
+
+rule layer:
+    """The added marker's section."""
+    input:
+        publish(
+            "layer",
+            rules.layer_tables.output,
+            rules.layer_figures.output,
+            settings={"plans": LAYER_PLANS, "figures": LAYER_FIGURES},
+            synthetic=SYNTHETIC and any("cohort" in inputs_needed(plan) for plan in LAYER_PLANS.values()),
+        ),
