@@ -9,6 +9,7 @@ from netgain.layer.plan import effect_source, plan_scenarios
 
 _BLANK_TERM = {"gene": None, "haplotypes": None, "frequency": None, "prevalence": None, "normal": False, "effect": None}
 _BLANK_EFFECTS: dict[str, Any] = {"evidence": None, "draws": None, "fixed": None, "replace": {}, "missing": "error"}
+_NO_EFFECTS: dict[str, Any] = {"fixed": {}}
 _BUILT_IN_SCORES = ("clinical", "marginal", "ceiling", "realised")
 _GROUPS = {
     "panel": "panels",
@@ -50,8 +51,8 @@ def _complete_definitions(config: Config) -> Iterator[str]:
         yield "layer.terms has no term. Add one, such as `snp: {frequency: 0.3}`."
     layer["panels"] = layer["panels"] or {"all": list(layer["terms"])}
     if not layer["effects"]:
-        pooled, given = dict(_BLANK_EFFECTS, evidence="primary"), dict(_BLANK_EFFECTS, fixed={})
-        layer["effects"] = {"primary": pooled} if config["evidence"] else {"given": given}
+        name, source = ("primary", {"evidence": "primary"}) if config["evidence"] else ("given", _NO_EFFECTS)
+        layer["effects"] = {name: _BLANK_EFFECTS | source}
     for group in ("populations", "scenarios"):
         if not layer[group]:
             yield f"layer.{group} is empty. Add an entry, or remove the key to get the default."
