@@ -18,6 +18,13 @@ demo: .venv/installed
 test: .venv/installed
 	$(BIN)/pytest -n $(CORES) --dist loadfile
 
+# Needs root and Debian's slurm-wlm and munge. The Slurm plugin gets an environment of its own, since with
+# Slurm's commands installed and no controller running it stalls every Snakemake call.
+test-cluster:
+	$(PYTHON) -m venv .venv-cluster
+	.venv-cluster/bin/python -m pip install --quiet -r requirements.lock -e ".[slurm]"
+	.venv-cluster/bin/pytest tests/cluster/on_slurm.py
+
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

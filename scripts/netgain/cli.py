@@ -2,6 +2,7 @@
 
 import argparse
 import codecs
+import io
 import os
 import shlex
 import shutil
@@ -29,6 +30,8 @@ def main() -> None:
         # Replacing this process lets signals and the exit code pass through.
         os.execv(sys.executable, [sys.executable, "-m", "snakemake", f"--snakefile={ROOT}/Snakefile", *sys.argv[2:]])
     options = _parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     with exit_on_error():
         if options.command == "init":
             init(options.folder, options.export, encoding=options.encoding, sheet=options.sheet)

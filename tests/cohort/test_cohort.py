@@ -91,6 +91,12 @@ def test_a_kept_column_may_not_hold_dates_ids_or_free_text(tmp_path, leak):
         prepared(configured(export().assign(extra=leak), tmp_path, cohort={"keep": {"extra": "value"}}))
 
 
+def test_a_category_of_a_few_rows_is_named_by_row_and_not_published(tmp_path):
+    frame = export().assign(b=["Zebulon", *["north", "south"] * 299, "north"])
+    with pytest.raises(InputError, match="row 2, column 'b': the value is a category with fewer than 5 rows"):
+        prepared(configured(frame, tmp_path, baseline={"formula": "a + b"}))
+
+
 def test_codes_are_a_fixed_function_of_key_role_and_id():
     # printf 'patient:1234' | openssl dgst -sha256 -mac hmac -macopt hexkey:000102...1f
     codes = pseudonyms(np.array(["1234", None, "007", "7", "1234"], dtype=object), KEY, "patient")

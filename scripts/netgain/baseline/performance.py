@@ -21,16 +21,18 @@ _CALIBRATION_GROUPS = 10
 
 
 def _measure(weights: Floats, outcome: Ints, logit: Floats, thresholds: Floats, *, fitted: bool = False) -> Floats:
-    """(fits, metrics). On the rows that it was `fitted` to by maximum likelihood, a model's slope is 1."""
+    """(weightings, fits, metrics) from weights (weightings, fits, cells) and logits (fits, cells).
+
+    If the models were `fitted` to the first weighting by maximum likelihood, their slope there is 1.
+    """
     truth, risk = outcome.astype(float), expit(logit)
-    slope = np.ones(len(logit))
-    if not fitted:
-        line = recalibrate(logit, outcome, weights)
-        slope = np.where(line.converged, line.theta[:, -1], np.nan)
+    slope = np.ones(weights.shape[:2])
+    for index in range(fitted, len(weights)):
+        line = recalibrate(logit, outcome, weights[index])
+        slope[index] = np.where(line.converged, line.theta[:, -1], np.nan)
     decisions = decide(weights, truth, risk, thresholds)
-    mean_risk = np.vecdot(weights, risk) / weights.sum(axis=-1)
-    auc = weighted_auc(weights, truth, logit)
-    return np.column_stack([auc, slope, mean_risk, decisions.prevalence, decisions.net_benefit])
+    auc, mean_risk = weighted_auc(weights, truth, logit), np.vecdot(weights, risk) / weights.sum(axis=-1)
+    return np.dstack([auc, slope, mean_risk, decisions.prevalence, decisions.net_benefit])
 
 
 def apparent_performance(
@@ -42,7 +44,9 @@ def apparent_performance(
         {
             "metric": [*_METRICS, *["net_benefit"] * len(thresholds)],
             "threshold": [*[np.nan] * len(_METRICS), *thresholds],
-            "apparent": _measure(bootstrap.counts, bootstrap.outcome, logit[None], np.array(thresholds))[0],
+            "apparent": _measure(bootstrap.counts[None, None], bootstrap.outcome, logit[None], np.array(thresholds))[
+                0, 0
+            ],
         }
     )
 
@@ -63,9 +67,9 @@ def corrected_performance(
         usable = fit.usable[part]
         coefficients, weights = fit.resampled[part][usable], bootstrap.cells(drawn[usable])
         for few in batches(*weights.shape):
-            logit = coefficients[few] @ columns
-            training = _measure(weights[few], bootstrap.outcome, logit, cuts, fitted=not firth)
-            gaps.append(training - _measure(bootstrap.counts, bootstrap.outcome, logit, cuts))
+            both = np.stack(np.broadcast_arrays(weights[few], bootstrap.counts))
+            training, test = _measure(both, bootstrap.outcome, coefficients[few] @ columns, cuts, fitted=not firth)
+            gaps.append(training - test)
     optimism = pd.DataFrame(np.concatenate([np.empty((0, len(table))), *gaps]))
     table["optimism"] = optimism.mean()
     return table.assign(corrected=table["apparent"] - table["optimism"], resamples=optimism.count())

@@ -70,7 +70,7 @@ class Extract:
 
 def extract(table: Table, layout: Layout, key: bytes) -> Extract:
     """Read and treat the listed columns. Every fault that is found is reported at once."""
-    table = replace(table, missing=("", *layout.missing))
+    table = replace(table, missing=("", *layout.missing), missing_key="cohort.missing")
     terms = {term.variable: term for term in parse_formula(layout.formula).terms} if layout.formula else {}
     problems = Problems()
     ids, predictors, flags, kept = {}, {}, {}, {}
@@ -103,6 +103,15 @@ def extract(table: Table, layout: Layout, key: bytes) -> Extract:
     return result
 
 
+def check_categories(table: Table, extracted: Extract, layout: Layout, min_cell: int) -> None:
+    """Categories are published as the names of coefficients, so none may be a few patients' own text."""
+    used = extracted.complete
+    for name, values in extracted.predictors.select_dtypes(exclude="number").items():
+        rare = used & (values.map(values[used].value_counts()) < min_cell).to_numpy()
+        problem = f"is a category with fewer than {min_cell} rows (disclosure.min_cell). Mend it, or merge categories"
+        table.require(layout.predictors[name], ~rare, problem)
+
+
 def _predictor(table: Table, column: str, term: Term | None) -> Floats | Objects:
     """Yes/no, unless it is plainly a measurement or the formula names it."""
     yes_no = table.share(column, cells.as_yes_no)
@@ -117,7 +126,7 @@ def _predictor(table: Table, column: str, term: Term | None) -> Floats | Objects
     try:
         return table.yes_no(column)
     except InputError as error:
-        raise InputError(f"{error} For other kinds of predictor, write baseline.formula.") from None
+        raise InputError(f"{error} Categories and counts need baseline.formula.") from None
 
 
 def _meets(table: Table, column: str, equals: list[Any] | None = None, present: bool | None = None) -> Bools:
@@ -155,7 +164,8 @@ def _refuse_identifying(table: Table, column: str, layout: Layout) -> None:
     distinct = len(table.distinct(column))
     sources = [source for source in (layout.patient, layout.admission) if source]
     copies_id = any(
-        len(table.distinct(source)) == distinct and np.array_equal(table.text(column), table.text(source))
+        len(table.stored[source][0]) == len(table.stored[column][0])
+        and np.array_equal(table.text(column), table.text(source))
         for source in sources
     )
     if copies_id or (distinct > MAX_LEVELS and table.share(column, cells.as_any_number) <= 0.5):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Floats, Ints
 
 TIE = 1e-10
 
@@ -19,15 +19,23 @@ def weighted_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
     cases: Floats = weight * truth
     others: Floats = weight - cases
     order = np.argsort(score, axis=-1)
-    if score.ndim == 1:
-        starts = np.flatnonzero(np.diff(score[order], prepend=-np.inf) > TIE)
-        cases, others = (np.add.reduceat(v[..., order], starts, axis=-1) for v in (cases, others))
-        outranked: Floats = np.cumsum(others, axis=-1) - others / 2
-    else:
-        cases, others, score, order = np.broadcast_arrays(cases, others, score, order)
-        cases, others, score = (np.take_along_axis(v, order, axis=-1) for v in (cases, others, score))
-        outranked = _mid_cumulative(others, score)
-    return np.vecdot(cases, outranked) / (cases.sum(axis=-1) * others.sum(axis=-1))
+    pairs = cases.sum(axis=-1) * others.sum(axis=-1)
+    if score.size == score.shape[-1]:
+        shared = _shared_concordance(cases, others, score.ravel(), order.ravel()) / pairs
+        return shared.reshape(np.broadcast_shapes(pairs.shape, score.shape[:-1]))
+    score = np.take_along_axis(score, order, axis=-1)
+    cases, others, score, order = np.broadcast_arrays(cases, others, score, order)
+    cases, others = (np.take_along_axis(v, order, axis=-1) for v in (cases, others))
+    return np.vecdot(cases, _mid_cumulative(others, score)) / pairs
+
+
+def _shared_concordance(cases: Floats, others: Floats, score: Floats, order: Ints) -> Floats:
+    """With one score for all, only the cells that hold a case have to be placed among the others."""
+    placed = order[np.take(cases.reshape(-1, len(score)).any(axis=0), order)]
+    upto = np.zeros((*others.shape[:-1], len(score) + 1))
+    np.cumsum(others.take(order, axis=-1), axis=-1, out=upto[..., 1:])
+    below, through = np.searchsorted(score[order], [score[placed] - TIE, np.nextafter(score[placed] + TIE, np.inf)])
+    return np.vecdot(cases.take(placed, axis=-1), upto.take(below, axis=-1) + upto.take(through, axis=-1)) / 2
 
 
 def _mid_cumulative(mass: Floats, score: Floats) -> Floats:

@@ -29,7 +29,7 @@ def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
     cuts = np.asarray(cuts, dtype=float)
     if len(cuts) <= _FEW_THRESHOLDS:
         if score.ndim == 1:
-            return values @ (score[:, None] >= cuts).astype(float)
+            return values @ (score >= cuts[:, None]).astype(float).T
         return np.stack([np.vecdot(values, (score >= cut).astype(float)) for cut in cuts], axis=-1)
     order = np.argsort(cuts)
     passed = np.searchsorted(cuts[order], score, side="right")
@@ -79,8 +79,9 @@ def decide(weight: Floats, truth: Floats, predicted: Floats, thresholds: ArrayLi
     >>> decide(np.array([3.0, 1.0]), risk, risk, [0.2]).net_benefit
     array([0.09375])
     """
-    share = weight / weight.sum(axis=-1, keepdims=True)
-    events = share * truth
-    events = np.broadcast_to(events, np.broadcast_shapes(events.shape, predicted.shape))
-    tp, fp = flagged_sums(np.stack([events, share - events]), predicted, thresholds)
-    return Decisions(np.asarray(thresholds, dtype=float), tp, fp, events.sum(axis=-1, keepdims=True))
+    total = weight.sum(axis=-1, keepdims=True)
+    masses = np.empty((2, *np.broadcast_shapes(weight.shape, truth.shape, predicted.shape)))
+    events = np.multiply(weight, truth, out=masses[0])
+    np.subtract(weight, events, out=masses[1])
+    tp, fp = flagged_sums(masses, predicted, thresholds) / total
+    return Decisions(np.asarray(thresholds, dtype=float), tp, fp, events.sum(axis=-1, keepdims=True) / total)

@@ -34,6 +34,7 @@ class Table:
     separator: str | None = None
     date1904: bool = False
     missing: Collection[str] = ("", "NA", "NaN")
+    missing_key: str | None = None  # the setting that lists them, for errors to point to
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -71,7 +72,8 @@ class Table:
                 faults[code] = str(fault)
         if faults:
             first = next(iter(faults.values()))
-            raise self.error(column, np.isin(codes, [c for c, f in faults.items() if f == first]), first)
+            hint = f". A code for missing goes under {self.missing_key}" if self.missing_key else ""
+            raise self.error(column, np.isin(codes, [c for c, f in faults.items() if f == first]), first + hint)
         return np.array(values, dtype=dtype)[codes]
 
     def share(self, column: str, test: Callable[[Any], object]) -> float:

@@ -21,13 +21,19 @@ def _restore(text: str) -> str:
 
 
 def _cell(value: object) -> str:
+    if isinstance(value, (float, np.floating)):
+        return "" if value != value else f"{value + 0.0:.10g}"
     if isinstance(value, str):
         return _protect(value)
-    if isinstance(value, bool | np.bool_):
-        return str(bool(value))
-    if isinstance(value, float | np.floating):
-        return "" if value != value else f"{value + 0.0:.10g}"
     return "" if value is None or value is pd.NA else str(value)
+
+
+def _cells(column: pd.Series) -> list[str]:
+    """Each distinct value is formatted once, except among mixed objects, where 1 and True would pass as one."""
+    if column.dtype == object:
+        return list(map(_cell, column))
+    codes, distinct = pd.factorize(column)
+    return np.array([*map(_cell, distinct.tolist()), ""], dtype=object)[codes].tolist()
 
 
 def table_bytes(frame: pd.DataFrame) -> bytes:
@@ -39,7 +45,7 @@ def table_bytes(frame: pd.DataFrame) -> bytes:
     # With CRLF as its terminator the csv module quotes cells that hold either character.
     writer = csv.writer(_LineFeeds(out))
     writer.writerow(_protect(str(name)) for name in frame.columns)
-    writer.writerows(zip(*(map(_cell, column.tolist()) for _, column in frame.items()), strict=True))
+    writer.writerows(zip(*(_cells(column) for _, column in frame.items()), strict=True))
     return out.getvalue().encode()
 
 
@@ -55,5 +61,5 @@ def read_result(path: str | Path, *, text: Collection[str] = ()) -> pd.DataFrame
     """Read back a table of ours. Only an empty cell is missing; columns in `text` stay text, as 007 must."""
     frame = pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(text, "str"), low_memory=False)
     for name in frame.select_dtypes(include="str"):
-        frame[name] = frame[name].map(_restore, na_action="ignore")
+        frame[name] = frame[name].map(_restore, na_action="ignore").astype("str")
     return frame.rename(columns=_restore)

@@ -1,0 +1,88 @@
+"""The workflow as users run it: the demo, reruns, and large cohorts. Wall times are on two cores."""
+
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from benchmarks.timing import Row, unshipped
+from support import ENVIRONMENT, Study, demo_config
+
+CORE = ["results/dca/summary.csv", "results/baseline/performance.csv"]
+
+
+def timed(task, study, *arguments):
+    start = time.perf_counter()
+    command = study.command(*arguments, cores=2)
+    job = subprocess.Popen(
+        command, cwd=study.folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(job.pid, 0)
+    if status:
+        raise RuntimeError(f"{task} failed")
+    note = f"wall {time.perf_counter() - start:.1f} s; largest process {usage.ru_maxrss / 1024:,.0f} MB"
+    return Row(task, usage.ru_utime + usage.ru_stime, note=note)
+
+
+def simulated_export(path, admissions, patients, age_decimals):
+    rng = np.random.default_rng(admissions)
+    patient = rng.permutation(np.append(np.arange(patients), rng.integers(patients, size=admissions - patients)))
+    x = rng.random((admissions, 7)) < [0.4, 0.2, 0.1, 0.13, 0.03, 0.3, 0.03]
+    age = rng.uniform(18, 90, admissions).round(age_decimals)
+    risk = expit(-5.5 + x @ [0.7, 0.8, 0.8, 0.9, 1.1, 1.5, 1.6] + 0.02 * (age - 55))
+    frame = pd.DataFrame(x.astype(int), columns=list("abcdefg")).assign(
+        patient=patient,
+        stay=np.arange(admissions),
+        day=np.datetime64("2010-01-01") + rng.integers(3650, size=admissions),
+        age=age,
+        event=(rng.random(admissions) < risk).astype(int),
+    )
+    frame.to_csv(path, index=False)
+
+
+def demo(folder):
+    config = demo_config()
+    study = Study(folder / "demo").configure(config)
+    yield timed("The whole demo, from nothing", study)
+    yield timed("Nothing to do", study)
+    config["dca"]["mcid_fraction"] = 0.25
+    yield timed("A `dca` edit, and its table", study.configure(config), CORE[0])
+    config = demo_config("seed", "cohort", "baseline", "dca", "copula", "evidence", "layer", "sweeps")
+    for section, scenario in (("layer", "primary"), ("sweeps", "ceiling")):
+        config[section]["scenarios"] = {scenario: config[section]["scenarios"][scenario]}
+    del config["sweeps"]["polygenic"]
+    yield timed("Cohort to report, with `primary` and `ceiling` only", Study(folder / "main").configure(config))
+
+
+def cohorts(folder):
+    ids = {"patient": "patient", "admission": "stay", "date": "day", "outcome": "event"}
+    spline = "rcs(age, 4) + a + b + c + d + e + f + g"
+    for admissions, patients, decimals, formula, words in [
+        (40_000, 16_000, 0, None, "7 yes/no predictors"),
+        (40_000, 16_000, 6, spline, "a spline, every row distinct"),
+        (1_000_000, 400_000, 0, None, "7 yes/no predictors"),
+        (1_000_000, 400_000, 0, spline, "a spline of age in years"),
+    ]:
+        study = Study(folder / f"{admissions} {words[:3]}")
+        simulated_export(study.folder / "e.csv", admissions, patients, decimals)
+        cohort = {"data": "e.csv", **ids, "predictors": [*"abcdefg", *["age"] * bool(formula)]}
+        study.configure({"cohort": cohort, "baseline": {"formula": formula}})
+        yield timed(f"Cohort, baseline and dca: {admissions:,} simulated admissions, {words}", study, *CORE)
+    if gusto := unshipped("data/large/gusto.csv.gz"):
+        others = ["SEX", "DIA", "HYP", "HRT", "HIG", "SHO", "TTR"]
+        cohort = {"data": str(gusto), "outcome": "DAY30", "predictors": ["AGE", *others]}
+        config = {"cohort": cohort, "baseline": {"formula": " + ".join(["rcs(AGE, 4)", *others])}}
+        yield timed(
+            "The same on GUSTO-I, 40,830 patients, a spline of age", Study(folder / "gusto").configure(config), *CORE
+        )
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from demo(Path(folder))
+        yield from cohorts(Path(folder))
