@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without bytecode, every job's imports take three times as long.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-cluster lint format benchmarks
+.PHONY: demo test test-cluster lint format benchmarks docs
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
@@ -38,3 +38,6 @@ format: .venv/installed
 
 benchmarks: .venv/installed
 	$(BIN)/python -m benchmarks
+
+docs: .venv/installed
+	$(BIN)/python docs/config_reference.py > docs/config.md

@@ -14,6 +14,7 @@ properties:
     format: encoding
     default: utf-8
   disclosure:
+    description: The small-cell rule.
     type: object
     additionalProperties: false
     default: {}
@@ -25,6 +26,7 @@ properties:
         maximum: 1000
         default: 5
   figures:
+    description: Size and formats of every figure.
     type: object
     additionalProperties: false
     default: {}

@@ -45,6 +45,7 @@ properties:
           upper: {$ref: "#/$defs/correlation", description: Its greatest value., default: 0.9}
           value: {$ref: "#/$defs/correlation", description: Fixes it., default: null}
   ensemble:
+    description: Matrices that fit the paper about equally well.
     type: object
     additionalProperties: false
     default: {}
