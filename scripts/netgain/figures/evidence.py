@@ -17,6 +17,7 @@ from netgain.figures.forest import forest
 from netgain.figures.style import INK, SKY, nothing_to_show, panels
 
 MAX_STUDY_LINES = 60
+_FEWEST_LINES = 3  # fewer would be stretched to fill the figure, and push the header off it
 _LABEL_WIDTH = 36
 _AXIS_LIMITS = (0.05, 20)
 
@@ -45,6 +46,7 @@ def forest_plot(study_effects: pd.DataFrame, pooled: pd.DataFrame, interval: flo
             label = f"    {_cut(study.label)}{' (HR)' * (study.measure == 'HR')}"
             ratio, lower, upper = np.exp(np.clip(study.beta + spread * study.se_beta, -30, 30))
             lines.append((label, _cut(study.rsid), "study", ratio, lower, upper))
+    lines += [("", "", "study", np.nan, np.nan, np.nan)] * (_FEWEST_LINES - len(lines))
     rows = pd.DataFrame(lines, columns=["label", "snp", "kind", "estimate", "lower", "upper"])
     numbers = [
         "" if np.isnan(estimate) else f"{_ratio(estimate)} ({_ratio(lower)} to {_ratio(upper)})"
