@@ -9,8 +9,9 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from netgain.config.sweeps import AXES
+from netgain.core.binning import Bins
 from netgain.sweeps.frontiers import frontiers
-from netgain.sweeps.genotypes import dosage_law
+from netgain.sweeps.genotypes import Linkage, Panels, dosage_law
 from netgain.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring
 from netgain.sweeps.population import Population
 from netgain.sweeps.scenario import run_scenario
@@ -29,6 +30,13 @@ def reference(name):
 def population(name="public", thresholds=THRESHOLDS):
     table = reference(f"{name}_cohort")
     return Population.of(table["logit"].to_numpy(), table["admissions"].to_numpy(dtype=float), thresholds, 0.2)
+
+
+def unbinned(logits, binned):
+    """The same people with every distinct risk kept apart."""
+    distinct, counts = np.unique(logits, return_counts=True)
+    bins = Bins(distinct, counts / counts.sum(), distinct, np.arange(len(distinct) + 1.0))
+    return Population(bins, binned.thresholds, binned.mcid)
 
 
 @cache
@@ -67,6 +75,12 @@ def as_variants(table, cohort="public", *, frontier=None, settings=None, **axes)
         found = frontiers(found, 0.8).query("kind == 'min_loci' and criterion == @frontier")
     rows = pd.DataFrame({"variant": table.groupby(keys, sort=False).ngroup(), "threshold": table["threshold"]})
     return rows.merge(found, how="left", validate="many_to_one").set_axis(table.index)
+
+
+def reference_panel(row):
+    """A row of panels.csv, whose loci are space-separated lists."""
+    raf, weights, causal = (np.array(row[name].split(), dtype=float)[:, None] for name in ("raf", "weights", "causal"))
+    return Panels(raf, weights, int(causal.sum()), row["tag_r"], Linkage(row["linkage_rho"], row["block_size"]))
 
 
 def panel_gain(people, scheme, log_or, share, panels):

@@ -6,19 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
-from netgain.core.binning import EXACT_UP_TO, Bins, bin_risks
+from netgain.core.binning import EXACT_UP_TO, bin_risks
 from netgain.core.net_benefit import decide
 from netgain.sweeps.polygenic import Polygenic
 from netgain.sweeps.population import Population
-from sweeps.scenarios import sweep
+from sweeps.scenarios import sweep, unbinned
 
 THRESHOLDS = np.array([0.05, 0.2, 0.5])
-
-
-def unbinned(logits, binned):
-    distinct, counts = np.unique(logits, return_counts=True)
-    bins = Bins(distinct, counts / counts.sum(), distinct, np.arange(len(distinct) + 1.0))
-    return Population(bins, binned.thresholds, binned.mcid)
 
 
 def test_few_risks_are_only_sorted_and_merged_where_equal():

@@ -47,7 +47,7 @@ def resolved(scenario, **section):
                 "odds_ratio": {"from": 1, "to": 2, "by": 0.01},
                 "raf": {"from": 0.01, "to": 0.5, "by": 0.01},
             },
-            "mine has 3,030,000 cells times thresholds; the limit is 500,000. Shorten an axis, such as n_loci",
+            "mine has 3,030,000 cells times thresholds; the limit is 250,000. Shorten an axis, such as n_loci",
         ),
         (
             {"n_loci": MANY, "odds_ratio": {"from": 1, "to": 2, "by": 0.01}, "sigma": [0.1, 0.2, 0.3, 0.4]},

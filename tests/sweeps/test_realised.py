@@ -23,7 +23,16 @@ from netgain.sweeps.lattice import tabulate_recentring
 from netgain.sweeps.measures import over_replicates
 from netgain.sweeps.population import Population
 from support import ENVIRONMENT
-from sweeps.scenarios import as_variants, enumerated_gain, panel_gain, plain_gain, population, reference, sweep
+from sweeps.scenarios import (
+    as_variants,
+    enumerated_gain,
+    panel_gain,
+    plain_gain,
+    population,
+    reference,
+    reference_panel,
+    sweep,
+)
 
 LOCI = {"from": 1, "to": 20}
 CELL = {"n_loci": 10, "odds_ratio": 2, "raf": 0.3}
@@ -37,10 +46,10 @@ def test_given_weights_match_exact_convolution():
     errors = []
     for _, rows in reference("panels").groupby("panel"):
         row = rows.iloc[0]
-        raf, weights, causal = (column(row[name].split()) for name in ("raf", "weights", "causal"))
-        panels = Panels(raf, weights, int(causal.sum()), row["tag_r"], Linkage(row["linkage_rho"], row["block_size"]))
         people = population(row["cohort"], tuple(rows["threshold"]))
-        gain, clinical = panel_gain(people, row["scheme"], np.log(row["odds_ratio"]), row["pathway_share"], panels)
+        gain, clinical = panel_gain(
+            people, row["scheme"], np.log(row["odds_ratio"]), row["pathway_share"], reference_panel(row)
+        )
         np.testing.assert_allclose(clinical, rows["baseline_nb"], rtol=0, atol=1e-9)
         errors += list(gain - rows["gain"])
     assert np.sqrt(np.mean(np.square(errors))) < 2e-5

@@ -16,11 +16,11 @@ AXES = (*ARCHITECTURE, *SETTINGS)
 _ESTIMATION_AXES = ("sigma", "tag_r", "raf_spread", "linkage_rho", "estimation")
 
 MAX_THRESHOLDS = 20
-MAX_ROWS = 500_000
+MAX_ROWS = 250_000
 MAX_GENETIC_SD = 15
 MAX_ESTIMATED_LOCI = 200
 MAX_DRAWS = 5_000_000
-# In units of a cell of 20 loci, for one member and one replicate; each is roughly half an hour of one core.
+# In units of a cell of 20 loci, for one member and one replicate; each is ten minutes to an hour of one core.
 MAX_KNOWN_WORK = 5_000_000
 MAX_ESTIMATED_WORK = 50_000_000
 
