@@ -34,7 +34,7 @@ class Encoding:
 
     def columns(self, values: pd.Series) -> Floats:
         if not self.levels:
-            x = _transformed(self.term, values)
+            x = transformed(self.term, values)
             return spline_basis(x, np.array(self.knots)) if self.knots else x[:, None]
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         level = pd.Index(self.levels).get_indexer([as_text(value) for value in distinct])[codes]
@@ -49,6 +49,10 @@ class Column:
 
     name: str
     parts: tuple[tuple[str, int], ...]
+
+    @property
+    def variables(self) -> set[str]:
+        return {variable for variable, _ in self.parts}
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,10 @@ class Design:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    def curved(self, column: Column) -> set[str]:
+        """The variables that enter `column` through a nonlinear part of their spline."""
+        return {variable for variable, index in column.parts if index and self.encodings[variable].knots}
+
     def matrix(self, data: pd.DataFrame) -> Floats:
         """(rows, columns) for complete `data`."""
         blocks = {variable: encoding.columns(data[variable]) for variable, encoding in self.encodings.items()}
@@ -101,7 +109,7 @@ def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> E
     if levels is None and term.kind != "factor" and pd.api.types.is_numeric_dtype(values):
         if isinstance(term.knots, tuple):
             return Encoding(term, knots=term.knots)
-        knots = place_knots(_transformed(term, values), term.knots, name).tolist() if term.knots else []
+        knots = place_knots(transformed(term, values), term.knots, name).tolist() if term.knots else []
         return Encoding(term, knots=tuple(knots))
     if term.kind == "spline" or term.transform:
         raise InputError(f"{name!r} is a factor, so it cannot take a spline, log or sqrt. Write it plainly.")
@@ -112,7 +120,8 @@ def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> E
     return Encoding(term, levels=tuple(ordered))
 
 
-def _transformed(term: Term, values: pd.Series) -> Floats:
+def transformed(term: Term, values: pd.Series) -> Floats:
+    """The values on the term's own scale, on which its knots lie."""
     x = values.to_numpy(dtype=float)
     faults = {
         "is infinite or missing": ~np.isfinite(x),

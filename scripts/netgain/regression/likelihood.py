@@ -13,6 +13,8 @@ from netgain.core.arrays import Floats, Ints, batches
 
 Derivatives = tuple[Floats, Floats, Floats]
 
+_LARGEST_EXPONENT = 700
+
 
 @dataclass(frozen=True)
 class Trials:
@@ -31,26 +33,35 @@ class Trials:
         return cls(level, cuts, row, level[row] - 1 + failed, 1.0 - 2 * failed)
 
     def weights(self, weights: Floats) -> Floats:
-        """From (..., rows) to (..., trials)."""
-        return weights if self.cuts == 1 else weights[..., self.row]
+        """From (..., rows) to (..., trials). Weights that are one row broadcast stay so."""
+        if self.cuts == 1:
+            return weights
+        if weights.ndim == 2 and len(weights) and not weights.strides[0]:
+            return np.broadcast_to(weights[0, self.row], (len(weights), len(self.row)))
+        return np.take(weights, self.row, axis=-1)
 
     def totals(self, weights: Floats) -> Floats:
         """(..., levels) sums of the rows' weights."""
-        return weights @ (self.level[:, None] == np.arange(self.cuts + 1)).astype(float)
+        return np.stack([weights @ (self.level == j).astype(float) for j in range(self.cuts + 1)], axis=-1)
 
-    def intercepts(self) -> Floats:
-        """(trials, cuts) signed indicators."""
-        return (self.cut[:, None] == np.arange(self.cuts)) * self.sign[:, None]
+    def signed(self, columns: Floats) -> Floats:
+        """From (columns, rows) to (trials, cuts + columns): cut indicators, then the columns, times the sign."""
+        signed = np.empty((self.cuts + len(columns), len(self.row)))
+        signed[: self.cuts] = self.cut == np.arange(self.cuts)[:, None]
+        np.take(columns, self.row, axis=1, out=signed[self.cuts :], mode="clip")
+        signed *= self.sign
+        return signed.T
 
 
 def trial_terms(margin: Floats, weights: Floats) -> Derivatives:
     """For signed logits (fits, trials): each fit's log likelihood, and each trial's slope and curvature."""
-    odds = np.exp(-np.maximum(margin, -700))
+    odds = np.negative(margin)
+    np.exp(np.minimum(odds, _LARGEST_EXPONENT, out=odds), out=odds)
     total = 1 + odds
     value = -np.vecdot(weights, np.log(total))
     odds /= total
-    odds *= weights
-    return value, odds, np.divide(odds, total, out=total)
+    slope = odds * weights
+    return value, slope, np.divide(slope, total, out=total if total.shape == slope.shape else None)
 
 
 def binary_part(theta: Floats, signed: Floats, weights: Floats) -> Derivatives:
@@ -61,18 +72,40 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats) -> Derivatives:
     # With many fits, one product with the block's pairwise column products gives every Hessian.
     pairwise = fits > 3
     packed = np.zeros((fits, len(left) if pairwise else 0))
-    for rows in batches(len(signed), max(min(fits, 100), len(left) // 4 if pairwise else size)):
-        block = signed[rows]
-        part, slope, curvature = trial_terms(theta @ block.T, weights[:, rows])
+    distinct = theta[:1] if (theta == theta[0]).all() else theta
+    for rows in batches(len(signed), max(min(fits, 100), min(len(left) // 4, 500) if pairwise else size)):
+        block = signed[rows].T
+        part, slope, curvature = trial_terms(distinct @ block, weights[:, rows])
         value += part
-        gradient += slope @ block
+        gradient += slope @ block.T
         if pairwise:
-            packed += curvature @ (block.T[left] * block.T[right]).T
+            packed += curvature @ _pair_products(block).T
         else:
-            information += (block.T * curvature[:, None, :]) @ block
+            information += (block * curvature[:, None, :]) @ block.T
     if pairwise:
         information[:, left, right] = information[:, right, left] = packed
     return value, gradient, information
+
+
+def _pair_products(columns: Floats) -> Floats:
+    """Products of every two rows of `columns`, in the order of `np.triu_indices`."""
+    size, end = len(columns), 0
+    products = np.empty((size * (size + 1) // 2, columns.shape[1]))
+    for first in range(size):
+        start, end = end, end + size - first
+        np.multiply(columns[first], columns[first:], out=products[start:end])
+    return products
+
+
+def binary_gradient(theta: Floats, signed: Floats, weights: Floats) -> Floats:
+    """The gradient of `binary_part` alone, at a fraction of its cost."""
+    gradient = np.zeros_like(theta)
+    for rows in batches(len(signed), max(len(theta), 10)):
+        miss = theta @ signed[rows].T
+        np.exp(np.minimum(miss, _LARGEST_EXPONENT, out=miss), out=miss)
+        miss += 1
+        gradient += np.divide(weights[:, rows], miss, out=miss) @ signed[rows]
+    return gradient
 
 
 def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Derivatives:
@@ -106,3 +139,19 @@ def firth_part(theta: Floats, signed: Floats, weights: Floats) -> Derivatives:
         gradient += (leverage * (miss - 0.5)) @ block
         information += (block.T * (leverage * variance)[:, None, :]) @ block
     return np.where(sign > 0, value + log_determinant / 2, -np.inf), gradient, information
+
+
+def row_deviances(logit: Floats, intercepts: Floats, level: Ints) -> Floats:
+    """-2 log likelihood of each row, for scores (fits, rows) under `intercepts` (fits, cuts)."""
+    edges = np.pad(intercepts, [(0, 0), (1, 1)], constant_values=[(0, 0), (np.inf, -np.inf)])
+    gaps = np.log(-np.expm1(np.diff(edges, axis=1)))
+    deviance = np.empty_like(logit)
+    for j in range(intercepts.shape[1] + 1):
+        rows = np.flatnonzero(level == j)
+        score = np.take(logit, rows, axis=1)
+        lost = -gaps[:, j, None]
+        for edge, sign in ((j, -1), (j + 1, 1)):
+            if 0 < edge <= intercepts.shape[1]:
+                lost = lost + np.log1p(np.exp(np.minimum(sign * (score + edges[:, edge, None]), _LARGEST_EXPONENT)))
+        deviance[:, rows] = 2 * lost
+    return deviance

@@ -10,6 +10,7 @@ from netgain.core.arrays import Bools, Floats, Ints
 # From parameters (fits, p) and those fits' indices, to the objective, its gradient and its information.
 Objective = Callable[[Floats, Ints], tuple[Floats, Floats, Floats]]
 
+RIDGE = 1e-13  # times the trace of the information: keeps the step finite while a separated fit runs off
 _MAX_STEPS, _MAX_HALVINGS = 100, 40
 
 
@@ -33,13 +34,11 @@ def maximise(objective: Objective, start: Floats, *, tolerance: float = 1e-10) -
     last, values = np.zeros_like(theta), np.full(len(theta), np.nan)
     converged = np.zeros(len(theta), dtype=bool)
     value, gradient, information = objective(theta, active)
-    spectrum = np.linalg.eigvalsh(information)
-    singular = spectrum[:, 0] <= 1e-12 * spectrum[:, -1]
+    singular = _singular(information)
     going = ~singular
     for _ in range(_MAX_STEPS):
         active, value, gradient, information = active[going], value[going], gradient[going], information[going]
-        # The ridge keeps the step finite while a separated fit runs off to infinity.
-        ridge = 1e-13 * np.trace(information, axis1=1, axis2=2)[:, None, None] * np.eye(theta.shape[1])
+        ridge = RIDGE * np.trace(information, axis1=1, axis2=2)[:, None, None] * np.eye(theta.shape[1])
         step = np.linalg.solve(information + ridge, gradient[..., None])[..., 0]
         decrement = np.vecdot(gradient, step)
         done = decrement < tolerance
@@ -59,3 +58,30 @@ def maximise(objective: Objective, start: Floats, *, tolerance: float = 1e-10) -
             value[worse], gradient[worse], information[worse] = retry
         theta[active[going]] += step[going]
     return Maximum(theta, last, values, converged, singular)
+
+
+def chord(
+    gradient_at: Callable[[Floats, Ints], Floats], start: Floats, gradient: Floats, information: Floats
+) -> Floats:
+    """Newton's method with the `information` at `start` held fixed, so that a step costs only a gradient.
+
+    A problem is given up, as NaN, unless every step cuts its decrement tenfold. No singular or separated one
+    does, so what is returned is a finite, unique maximum; the others are for `maximise`.
+    """
+    found, active = np.full_like(start, np.nan), np.flatnonzero(~_singular(information))
+    theta, gradient, inverse = start[active], gradient[active], np.linalg.inv(information[active])
+    before = np.full(len(active), np.inf)
+    while len(active):
+        step = np.vecdot(inverse, gradient[:, None, :])
+        theta, decrement = theta + step, np.vecdot(gradient, step)
+        shrinking = decrement < before / 10
+        done = shrinking & (decrement < 1e-8)
+        found[active[done]] = theta[done]
+        active, theta, inverse, before = (v[shrinking & ~done] for v in (active, theta, inverse, decrement))
+        gradient = gradient_at(theta, active) if len(active) else gradient
+    return found
+
+
+def _singular(information: Floats) -> Bools:
+    spectrum = np.linalg.eigvalsh(information)
+    return spectrum[:, 0] <= 1e-12 * spectrum[:, -1]
