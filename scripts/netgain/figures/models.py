@@ -1,0 +1,199 @@
+"""Figures of a model comparison, but for its decision curves."""
+
+import math
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from netgain.figures.style import (
+    BAND,
+    GREY,
+    INK,
+    REFERENCE,
+    legend_below,
+    line,
+    log_axis,
+    nothing_to_show,
+    panels,
+    percent_axis,
+    point,
+)
+
+NO_COMPARISON = "No two models are compared."
+MOST_PANELS = 48
+_MOST_LINES = 12
+
+
+def labelled(draw: Callable[..., Figure], *arguments: Any, simulated: bool) -> Figure:
+    """The figure, which says so itself if its data are simulated, since it may travel without the report."""
+    figure = draw(*arguments)
+    if simulated:
+        figure.suptitle("Simulated data", x=0.995, ha="right", color=GREY, fontsize="small")
+    return figure
+
+
+def grid(count: int, *, most: int = 3, row_height: float = 0.28, **options: Any) -> tuple[Figure, list[Axes]]:
+    """`count` panels in rows of up to `most`."""
+    columns = 2 if count == 4 else min(count, most)
+    rows = math.ceil(count / columns)
+    figure, axes = panels(rows, columns, height=0.08 + row_height * rows * (1.5 if count < 3 else 1), **options)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def label(name: object, width: int = 30) -> str:
+    """A user's name as it is, wrapped. Matplotlib would leave a leading underscore out of a legend."""
+    return textwrap.fill(str(name), width).replace("_", " _", str(name).startswith("_"))
+
+
+def calibration(table: pd.DataFrame) -> Figure:
+    """Observed against predicted risk for each model, apparent and corrected for optimism."""
+    if table.empty:
+        return nothing_to_show("Calibration is off: bootstrap is 0.")
+    figure, all_axes = grid(table["model"].nunique())
+    top = min(1.02, 1.05 * table[["predicted", "apparent", "corrected"]].max().max())
+    for axes, (model, rows) in zip(all_axes, table.groupby("model", sort=False), strict=True):
+        marker = "o" if rows["predicted"].nunique() == 1 else ""
+        axes.plot([0, top], [0, top], **REFERENCE, label="Ideal")
+        axes.plot(rows["predicted"], rows["apparent"], **line(1), marker=marker, label="Apparent")
+        axes.plot(rows["predicted"], rows["corrected"], **line(0), label="Corrected for optimism")
+        axes.set(title=label(model), xlim=(0, top), ylim=(0, top), xlabel="Predicted risk")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+            percent_axis(axis)
+    figure.supylabel("Observed risk")
+    legend_below(figure)
+    return figure
+
+
+def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[float]]) -> Figure:
+    """Every model's `risk` or `odds_ratio` along each variable. Only the first model with the variable has a band."""
+    if table.empty:
+        return nothing_to_show("No model has a variable.")
+    order = {model: index for index, model in enumerate(table["model"].unique())}
+    variables = list(table.groupby("variable", sort=False))[:MOST_PANELS]
+    figure, all_axes = grid(len(variables))
+    for axes, (variable, rows) in zip(all_axes, variables, strict=True):
+        _effect(axes, rows, measure, order)
+        for value in marks.get(str(variable), ()):
+            axes.axvline(value, **REFERENCE)
+        axes.set_xlabel(label(variable))
+        if measure == "risk":
+            axes.set_ylim(0, None)
+            percent_axis(axes.yaxis)
+        else:
+            shown = np.clip([1, *rows[measure].dropna()], 1e-6, 1e6)
+            low, high = axes.dataLim.intervaly
+            axes.axhline(1, **REFERENCE)
+            axes.set_ylim(min(0.9, max(0.9 * low, shown.min() / 5)), max(1.1, min(1.1 * high, 5 * shown.max())))
+            log_axis(axes, "y")
+    figure.supylabel("Predicted risk" if measure == "risk" else "Odds ratio against the typical value")
+    handles = {label(model): index for model, index in order.items()}
+    for name, index in handles.items():
+        all_axes[-1].plot([], [], **line(index), marker=point(index)["marker"], label=name)
+    legend_below(figure, 5 if max(map(len, handles)) < 15 else 3)
+    return figure
+
+
+def _effect(axes: Axes, rows: pd.DataFrame, measure: str, order: Mapping[str, int]) -> None:
+    """Curves for a number with many values; otherwise points with whiskers, side by side."""
+    by_model = list(rows.groupby("model", sort=False))
+    levels = list(rows["value"].unique())
+    curves = any(own["kind"].iloc[0] == "number" and len(own) > 10 for _, own in by_model)
+    for place, (model, own) in enumerate(by_model):
+        index = order[str(model)]
+        lower, upper = (own[f"{measure}_{end}"].clip(1e-30, 1e30) for end in ("lower", "upper"))
+        if curves and own["kind"].iloc[0] == "number":
+            axes.plot(own["value"].astype(float), own[measure], **line(index), linewidth=1.1)
+            if not place:
+                axes.fill_between(own["value"].astype(float), lower, upper, color=line(index)["color"], **BAND)
+            continue
+        beside = 0.6 * ((place + 0.5) / len(by_model) - 0.5)
+        x = own["value"].astype(float) if curves else own["value"].map(levels.index) + beside
+        axes.vlines(x, lower, upper, color=point(index)["color"], linewidth=0.8)
+        axes.plot(x, own[measure], **point(index), markersize=3)
+    if curves:
+        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        return
+    names = [textwrap.shorten(level, 24, placeholder="…") if " " in level else level[:24] for level in levels]
+    crowded = len(names) * max(map(len, names)) > 28
+    axes.set_xticks(range(len(names)), names, fontsize="small" if len(names) < 16 else "xx-small")
+    if crowded:
+        for text in axes.get_xticklabels():
+            text.set(rotation=30 if len(names) < 8 else 60, ha="right", rotation_mode="anchor")
+    axes.set_xlim(-0.5, len(names) - 0.5)
+
+
+def risk_histogram(table: pd.DataFrame, comparisons: pd.DataFrame) -> Figure:
+    """Predicted risks under each base (left) and its model (right). A pale stub is a bin whose count is hidden."""
+    if comparisons.empty:
+        return nothing_to_show(NO_COMPARISON)
+    figure, all_axes = grid(len(comparisons))
+    by_model = dict(list(table.groupby("model", sort=False)))
+    order, top = list(by_model), table["bin_upper"][table["count"] != 0].max()
+    for axes, pair in zip(all_axes, comparisons[["base", "model"]].to_numpy(), strict=True):
+        reach = 1.05 * max(1, *(by_model[model]["count"].fillna(0).max() for model in pair))
+        for side, model in zip((-1, 1), pair, strict=True):
+            rows, colour = by_model[model], line(order.index(model))["color"]
+            edges = np.r_[0, rows["bin_upper"]]
+            bars = {"edges": edges, "orientation": "horizontal", "fill": True, "color": colour, "linewidth": 0}
+            axes.stairs(side * rows["count"].fillna(0), **bars)
+            axes.stairs(side * 0.03 * reach * rows["count"].isna(), **bars, alpha=0.35)
+            place = (0.5 + side / 4, 0.98)
+            axes.annotate(label(model, 13), place, xycoords="axes fraction", ha="center", va="top", fontweight="bold")
+        axes.axvline(0, color=INK, linewidth=0.4)
+        axes.set(xlim=(-reach, reach), ylim=(0, 1.12 * top), xlabel="Patients")
+        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, symmetric=True))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):,.0f}"))
+        axes.set_yticks([tick for tick in axes.get_yticks() if tick <= min(1, 1.12 * top)])
+        percent_axis(axes.yaxis)
+    figure.supylabel("Predicted risk")
+    return figure
+
+
+def risk_difference(table: pd.DataFrame) -> Figure:
+    """The band within which the model moves 80% of the patients who have each base risk."""
+    if table.empty:
+        return nothing_to_show(NO_COMPARISON)
+    pairs = list(table.groupby(["base", "model"], sort=False))
+    figure, all_axes = grid(len(pairs))
+    for axes, ((base, model), rows) in zip(all_axes, pairs, strict=True):
+        curves = list(rows.groupby("quantile"))
+        for index, (quantile, own) in enumerate(curves):
+            style = point(index) if own["base_risk"].nunique() == 1 else line(index)
+            axes.plot(own["base_risk"], 100 * own["difference"], **style, label=f"{quantile:g} quantile")
+        axes.fill_between(own["base_risk"], *(100 * c["difference"] for _, c in curves), color=GREY, **BAND)
+        axes.axhline(0, **REFERENCE)
+        axes.set(title=label(f"{model} − {base}", 26), xlabel=label(f"Risk under {base}"))
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
+        percent_axis(axes.xaxis)
+    figure.supylabel("Change in risk (percentage points)")
+    legend_below(figure)
+    return figure
+
+
+def penalty(table: pd.DataFrame) -> Figure:
+    """Corrected AIC along the nonlinear penalty, with a line for each simple one, darker as it grows."""
+    if table.empty:
+        return nothing_to_show("No penalty trace was asked for.")
+    figure, all_axes = grid(table["model"].nunique())
+    for axes, (model, rows) in zip(all_axes, table.groupby("model", sort=False), strict=True):
+        traces = list(rows.groupby("simple"))
+        traces = traces[:: math.ceil(len(traces) / _MOST_LINES)]
+        for index, (simple, own) in enumerate(traces):
+            name = f"Simple penalty {simple:g}" if index in (0, len(traces) - 1) else None
+            shade = str(0.7 * (1 - (index + 1) / len(traces)))
+            axes.plot(own["nonlinear"], own["aic_c"], ".-", color=shade, linewidth=0.9, label=name)
+        best = rows[rows["best"]]
+        axes.plot(best["nonlinear"], best["aic_c"], **point(1), markersize=6, label="Best")
+        axes.set(title=label(model), xlabel="Nonlinear penalty")
+    figure.supylabel("Corrected AIC (larger is better)")
+    legend_below(figure)
+    return figure

@@ -1,0 +1,70 @@
+"""Cleveland's (1979) lowess without robustness steps, at R's defaults, on rows with counts."""
+
+from bisect import bisect_right
+
+import numpy as np
+
+from netgain.core.arrays import Floats, Ints
+
+_ANCHOR_GAP = 0.01
+_EXACT_UP_TO, _BLOCKS = 2_000, 512
+
+
+def lowess(x: Floats, rows: Floats, events: Floats, at: Floats) -> Floats:
+    """The smoothed event rate at `at`; NaN outside the range of x.
+
+    Lines are fitted at anchors about 1% of the range apart, to the nearest two thirds of the rows under tricube
+    weights, and joined. Above 2,000 values the weights are taken at the means of narrow blocks, which errs by
+    about 2e-5.
+
+    Parameters
+    ----------
+    x, rows, events : (values,)
+        Distinct values in ascending order, the whole number of rows at each (above 0), and their events.
+    """
+    inside, span = (at >= x[0] - 1e-10) & (at <= x[-1] + 1e-10), x[-1] - x[0]
+    if span == 0:
+        return np.where(inside, events.sum() / rows.sum(), np.nan)
+    anchors, u = _anchors(x), (x - x[0]) / span
+    centre, radius = u[anchors], _radius(u, rows, u[anchors])
+    moments = np.stack([rows, rows * u, rows * u * u, events, events * u])
+    if len(x) > _EXACT_UP_TO:
+        moments = np.add.reduceat(moments, _block_starts(u, rows), axis=1)
+    kernel = np.abs(moments[1] / moments[0] - centre[:, None])
+    kernel *= 1 / np.maximum(radius, 1e-30)[:, None]
+    np.minimum(kernel, 1, out=kernel)
+    cubes = kernel * kernel
+    cubes *= kernel
+    np.subtract(1, cubes, out=cubes)
+    np.multiply(cubes, cubes, out=kernel)
+    kernel *= cubes
+    total, *sums = moments @ kernel.T
+    alone = (total == 0) | (radius == 0)
+    mean, square, rate, product = np.divide(sums, np.where(alone, 1, total))
+    variance = square - mean**2
+    slope = np.divide(product - mean * rate, variance, out=np.zeros_like(rate), where=variance > 0.001**2)
+    fitted = np.where(alone, events[anchors] / rows[anchors], rate + slope * (centre - mean))
+    return np.where(inside, np.interp(at, x[anchors], fitted), np.nan)
+
+
+def _anchors(x: Floats) -> Ints:
+    values, gap, found = x.data, float(_ANCHOR_GAP * (x[-1] - x[0])), [0]
+    while (last := found[-1]) < len(x) - 1:
+        found.append(max(bisect_right(values, values[last] + gap, last) - 1, last + 1))
+    return np.array(found)
+
+
+def _radius(x: Floats, rows: Floats, centre: Floats) -> Floats:
+    """The distance from each centre to the furthest of its nearest two thirds of the rows."""
+    every = np.repeat(x, rows.astype(np.intp))
+    near = max(2 * len(every) // 3, 1)
+    first = np.searchsorted(every[:-near] + every[near:], 2 * centre)
+    return np.maximum(centre - every[first], every[first + near - 1] - centre)
+
+
+def _block_starts(u: Floats, rows: Floats) -> Ints:
+    """Cuts at even counts and at even values; a value with a block's worth of rows stands alone."""
+    upto, steps = np.cumsum(rows), np.arange(_BLOCKS) / _BLOCKS
+    by_count = np.searchsorted(upto, steps * upto[-1])
+    heavy = by_count[(rows[by_count] >= upto[-1] / _BLOCKS) & (by_count < len(u) - 1)]
+    return np.unique(np.concatenate([by_count, heavy + 1, np.searchsorted(u, steps)]))

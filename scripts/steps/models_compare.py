@@ -1,0 +1,5 @@
+from netgain.models.study import comparison_tables
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    step.write(**comparison_tables(step.load("models"), step.settings))

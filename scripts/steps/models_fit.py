@@ -1,0 +1,12 @@
+from netgain.models.equation import equations_file
+from netgain.models.study import fit_analysis, model_tables
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    models = fit_analysis(step.settings, step.read)
+    tables = model_tables(models, step.settings["min_cell"])
+    for warning in tables["warnings"]["warning"]:
+        step.warn(f"models.{step.wildcards.name}: {warning}")
+    step.write(**tables)
+    step.write_bytes(step.output.equations, equations_file(models, simulated=step.settings["simulated"]).encode())
+    step.save("models", models)

@@ -1,0 +1,9 @@
+from netgain.models.study import validation_tables
+from netgain.models.validation import skipped_warnings
+from netgain.pipeline.step import Step
+
+with Step(globals()) as step:
+    tables = validation_tables(step.load("models"), **step.settings)
+    for warning in skipped_warnings(tables["validation"]):
+        step.warn(f"models.{step.wildcards.name}: {warning}")
+    step.write(**tables)
