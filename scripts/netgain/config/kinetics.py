@@ -75,7 +75,7 @@ def _vector(given: Any, default: Sequence[Any], size: int, key: str) -> list[Any
     if isinstance(given, int | float):
         return [given] * size
     if isinstance(given, list):
-        if len(given) not in (size, len(PARAMETERS)) or any(isinstance(item, list) for item in given):
+        if len(given) not in (size, len(PARAMETERS)) or not all(isinstance(item, int | float) for item in given):
             raise InputError(f"{key} needs {size} numbers, for {listing(PARAMETERS[:size])} in that order.")
         return given[:size]
     for name, value in (given or {}).items():
@@ -117,7 +117,7 @@ def _recipe(given: dict[str, Any], size: int, key: str) -> dict[str, Any]:
         raise InputError(f"{key} would make {rows:,} rows and the limit is {MAX_ROWS:,}. Use fewer subjects or times.")
     mean = given["mean"]
     parts = mean.values() if isinstance(mean, dict) else mean or []
-    separate = any(isinstance(part, list | dict) for part in parts)
+    separate = bool(parts) and all(isinstance(part, list | dict) for part in parts)
     means = _per_biomarker(mean, labels, f"{key}.mean") if separate else [mean] * len(labels)
     noise_sd = _per_biomarker(given["noise_sd"], labels, f"{key}.noise_sd")
     sigma_p = _covariance(given["sigma_p"], (size, len(PARAMETERS)), f"{key}.sigma_p")

@@ -132,7 +132,7 @@ def leave_subjects_out(panel: Panel, posterior: Posterior, model: str, rng: np.r
 
 def pareto_k(ratios: Floats) -> float:
     """The shape of the ratios' upper tail: Zhang and Stephens (2009), shrunk as in Vehtari et al. (2024)."""
-    count = int(np.ceil(min(len(ratios) / 5, 3 * np.sqrt(len(ratios)))))
+    count = int(min(len(ratios) / 5, 3 * np.sqrt(len(ratios))))
     cutoff, *largest = np.sort(ratios)[-count - 1 :]
     tail = np.array(largest) - cutoff
     if count < 5 or (quartile := tail[int(count / 4 + 0.5) - 1]) <= 1e-100:

@@ -8,18 +8,12 @@ import numpy as np
 
 from netgain.core.arrays import Floats
 
-LOG_ALPHA = 3
 _LARGEST_LOG = 600.0
 
 
 def log_peak(theta: Floats) -> Floats:
     # np.logaddexp is not vectorised, and this runs in the sampler's inner loop.
     return np.maximum(theta[0], theta[1]) + np.log1p(np.exp(-np.abs(theta[0] - theta[1])))
-
-
-def rate_lift(theta: Floats) -> Floats:
-    """k log y1: what the height of the peak adds to log alpha to give the log rate of decay at the peak."""
-    return np.exp(theta[4]) * log_peak(theta) if len(theta) == 5 else np.zeros_like(theta[0])
 
 
 def coefficients(theta: Floats) -> Floats:
@@ -79,9 +73,10 @@ def log_features(theta: Floats) -> dict[str, Floats]:
     features = {"y0": theta[0], "y1": log_peak(theta), "t1": theta[2], "alpha": theta[3]}
     if len(theta) == 4:
         return features | {"half_time": np.log(np.log(2)) - theta[3]}
-    halving = np.exp(theta[4]) * np.log(2)
+    k = np.exp(theta[4])
+    halving = k * np.log(2)
     log_expm1 = halving + np.log(-np.expm1(-halving))
-    half_time = log_expm1 - theta[4] - theta[3] - rate_lift(theta)
+    half_time = log_expm1 - theta[4] - theta[3] - k * features["y1"]
     return features | {"rho": np.logaddexp(0, theta[4]), "half_time": half_time}
 
 

@@ -12,12 +12,7 @@ from netgain.core.arrays import Floats
 from netgain.kinetics import curve
 from netgain.kinetics.panel import EXACT, Panel
 
-NUDGE = 1e-6
-
-
-def by_parameter(theta: Floats) -> Floats:
-    """The view that `curve` takes."""
-    return theta.transpose(2, 0, 1, 3)
+_NUDGE = 1e-6
 
 
 class Likelihood:
@@ -41,7 +36,9 @@ class Likelihood:
 
     def errors(self, theta: Floats) -> Floats:
         """The curve less the log value or limit: (chains, rows)."""
-        blocks = curve.coefficients(by_parameter(theta)).reshape(-1, len(theta), theta.shape[1] * theta.shape[3])
+        blocks = curve.coefficients(theta.transpose(2, 0, 1, 3)).reshape(
+            -1, len(theta), theta.shape[1] * theta.shape[3]
+        )
         errors = curve.evaluate(blocks.take(self._block, axis=2, mode="clip"), self._time)
         errors -= self._log_value
         return errors
@@ -66,7 +63,7 @@ class Likelihood:
     def information(self, theta: Floats, tau: Floats) -> Floats:
         """The Gauss-Newton curvature of each block: (chains, biomarkers, subjects, parameters, parameters)."""
         size, errors = theta.shape[2], self.errors(theta)
-        slopes = [(self.errors(theta + nudge[:, None]) - errors) / NUDGE for nudge in NUDGE * np.eye(size)]
+        slopes = [(self.errors(theta + nudge[:, None]) - errors) / _NUDGE for nudge in _NUDGE * np.eye(size)]
         weight = tau[:, self._biomarker]
         margin = self._margin(errors, self._censored_tau(tau))
         mills = np.exp(-0.5 * margin**2 - log_ndtr(margin)) / np.sqrt(2 * np.pi)

@@ -8,17 +8,20 @@ A move's `proposal` learns its shape in warm-up from `curvature`, given each blo
 
 import numpy as np
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Bools, Floats
 from netgain.kinetics.conjugate import weighted_trace
-from netgain.kinetics.curve import LOG_ALPHA, rate_lift
-from netgain.kinetics.likelihood import NUDGE, Likelihood, by_parameter
+from netgain.kinetics.likelihood import Likelihood
 from netgain.kinetics.priors import Priors
 from netgain.kinetics.proposal import Proposal
 from netgain.kinetics.state import State
 from netgain.mcmc.metropolis import accept
 
+_LOG_ALPHA, _LOG_K = 3, 4
+
 
 class Move:
+    """Calling a move updates the state in place."""
+
     def __init__(self, priors: Priors, likelihood: Likelihood, rng: np.random.Generator) -> None:
         self.priors, self.likelihood, self.rng = priors, likelihood, rng
         self.proposal = Proposal()
@@ -34,39 +37,43 @@ class Move:
 class SubjectWalk(Move):
     """Random-walk steps of every block, each accepted on its own.
 
-    Data fix the rate of decay at the peak, log alpha + k log y1, which makes a curved ridge of alpha and k, the
-    more so the further the values are from 1. So the walk is on that rate; the map has Jacobian 1.
+    Data fix the rate of decay at the level y where they lie, log alpha + k log y. That makes a curved ridge of log
+    alpha and log k, the more so the further y is from 1. So the walk is on that rate; the map has Jacobian 1.
     """
 
     STEPS = 4
 
+    def __init__(self, priors: Priors, likelihood: Likelihood, rng: np.random.Generator, log_levels: Floats) -> None:
+        super().__init__(priors, likelihood, rng)
+        self._log_levels = log_levels
+        self._has_shape = priors.mean.shape[1] > _LOG_K
+
     def curvature(self, state: State, information: Floats) -> Floats:
-        size, theta = state.theta.shape[2], by_parameter(state.theta)
-        lift = rate_lift(theta)
-        jacobian = np.tile(np.eye(size), (*lift.shape, 1, 1))
-        for p, nudge in enumerate(NUDGE * np.eye(size)):
-            jacobian[..., LOG_ALPHA, p] -= (rate_lift(theta + nudge[:, None, None, None]) - lift) / NUDGE
+        jacobian = np.zeros_like(information) + np.eye(information.shape[-1])
+        if self._has_shape:
+            jacobian[..., _LOG_ALPHA, _LOG_K] = -self._lift(state)
         return jacobian.mT @ (information + state.block_precision()[:, :, None]) @ jacobian
 
     def __call__(self, state: State) -> None:
-        chains, n_biomarkers, size, n_subjects = state.theta.shape
-        steps = self.proposal.draw(self.STEPS * chains, self.rng).transpose(3, 0, 2, 1)
-        lift, rate = rate_lift(by_parameter(state.theta)), 0.0
-        for step in np.ascontiguousarray(steps).reshape(self.STEPS, chains, n_biomarkers, size, n_subjects):
-            candidate = state.theta + step
-            new_lift = rate_lift(by_parameter(candidate))
-            step[:, :, LOG_ALPHA] += lift - new_lift
+        steps = self.proposal.draw(self.STEPS * len(state.theta), self.rng).transpose(3, 0, 2, 1)
+        verdicts = []
+        for step in np.ascontiguousarray(steps).reshape(self.STEPS, *state.theta.shape):
+            if self._has_shape:
+                step[:, :, _LOG_ALPHA] -= self._lift(state) * np.expm1(step[:, :, _LOG_K])
             candidate = state.theta + step
             log_likelihood = self.likelihood(candidate, state.tau)
             taken = self._accept(state, step, log_likelihood - state.log_likelihood)
             state.theta = np.where(taken[:, :, None], candidate, state.theta)
             state.log_likelihood = np.where(taken, log_likelihood, state.log_likelihood)
-            lift = np.where(taken, new_lift, lift)
-            if self.proposal.tuning:
-                rate = rate + taken.mean(axis=0) / self.STEPS
-        self.proposal.tune(rate)
+            verdicts.append(taken)
+        if self.proposal.tuning:
+            self.proposal.tune(np.mean(verdicts, axis=(0, 1)))
 
-    def _accept(self, state: State, step: Floats, gain: Floats) -> np.ndarray:
+    def _lift(self, state: State) -> Floats:
+        """k log y."""
+        return np.exp(state.theta[:, :, _LOG_K]) * self._log_levels
+
+    def _accept(self, state: State, step: Floats, gain: Floats) -> Bools:
         deviations, push = state.deviations(), state.within @ step
         if not self.priors.between:
             return accept(gain - np.einsum("cbpn,cbpn->cbn", push, deviations + 0.5 * step), self.rng)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from netgain.core.arrays import Floats, Ints
 
@@ -37,6 +38,14 @@ class Panel:
 
     def rows_of(self, subject: int) -> slice:
         return slice(*np.searchsorted(self.subject, [subject, subject + 1]))
+
+    def decay_levels(self) -> Floats:
+        """The mean of each curve's log values from its highest on, or 0 if it has none: (biomarkers, subjects)."""
+        rows = pd.DataFrame({"block": self.biomarker * self.n_subjects + self.subject, "level": self.log_value})
+        rows = rows[self.side == EXACT]
+        falling = rows[rows.index >= rows.groupby("block")["level"].transform("idxmax")]
+        levels = falling.groupby("block")["level"].mean().reindex(range(len(self.biomarkers) * self.n_subjects))
+        return levels.fillna(0).to_numpy().reshape(-1, self.n_subjects)
 
     def models(self, wanted: list[str]) -> list[str]:
         """Those that can be fitted: one biomarker has no other to correlate with."""

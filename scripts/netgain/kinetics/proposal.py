@@ -29,10 +29,9 @@ class Proposal:
         self._root = 2 * _HALF_WIDTH * vectors / np.sqrt(values)[..., None, :]
         self._curvatures, self._observed, self._tuned = 0.0, 0, 0
 
-    def tune(self, acceptance: Floats | float) -> None:
-        if self.tuning:
-            self._tuned += 1
-            self._root = self._root * np.exp((acceptance - _ACCEPTANCE) / np.sqrt(self._tuned + 2))[..., None, None]
+    def tune(self, acceptance: Floats) -> None:
+        self._tuned += 1
+        self._root = self._root * np.exp((acceptance - _ACCEPTANCE) / np.sqrt(self._tuned + 2))[..., None, None]
 
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         """(..., size, count)"""

@@ -13,15 +13,15 @@ from netgain.core.arrays import Floats
 from netgain.kinetics import conjugate
 from netgain.kinetics.likelihood import Likelihood
 from netgain.kinetics.moves import Move, Shift, Stretch, SubjectWalk
-from netgain.kinetics.panel import EXACT, Panel
+from netgain.kinetics.panel import Panel
 from netgain.kinetics.population import Population, shortfall
 from netgain.kinetics.priors import Priors
-from netgain.kinetics.state import start
+from netgain.kinetics.state import State, start
 from netgain.mcmc.diagnostics import Diagnostics, diagnose
 from netgain.mcmc.driver import run_until_converged
 
 _KEPT_PER_CHAIN, _KEPT_IN_ALL, _SUBJECT_DRAWS = 8000, 64_000, 1000
-_DENSE_ROWS_PER_BLOCK = 10
+_INTERWEAVE_ABOVE = 0.7
 _WINDOW_GROWTH, _LAST_RESHAPE, _OBSERVE_EVERY = 1.6, 0.85, 5
 _PROGRESS_SECONDS = 15
 
@@ -85,16 +85,22 @@ class Chains:
         self._likelihood = Likelihood(panel, chains)
         self._state = start(panel, priors, self._likelihood, chains, rng)
         shared = (priors, self._likelihood, rng)
-        self._moves: list[Move] = [SubjectWalk(*shared)]
-        if np.sum(panel.side == EXACT) < _DENSE_ROWS_PER_BLOCK * panel.n_subjects * len(panel.biomarkers):
-            self._moves += [Shift(*shared), Shift(*shared)]
-            self._moves += [Stretch(*shared, q) for q in range(priors.mean.shape[1])]
+        stretches = [Stretch(*shared, q) for q in range(priors.mean.shape[1])]
+        self._moves: list[Move] = [
+            SubjectWalk(*shared, panel.decay_levels()),
+            Shift(*shared),
+            Shift(*shared),
+            *stretches,
+        ]
         self._population = Shelf(min(_KEPT_PER_CHAIN, _KEPT_IN_ALL // chains))
         self._subjects = Shelf(max(_SUBJECT_DRAWS // chains, 2))
         self._drawn, self._reported = 0, time.monotonic()
 
     def warm_up(self, iterations: int) -> None:
-        """Reshape the proposals in growing windows, tune their scales throughout, then fix both."""
+        """Reshape the proposals in growing windows, tune their scales throughout, then fix both.
+
+        The moves of the whole population more than double an iteration's cost, so they go if the data are rich.
+        """
         ends = {round(_LAST_RESHAPE * iterations / _WINDOW_GROWTH**j) for j in range(40)}
         for done in range(iterations):
             reshape = done == 0 or (done in ends and done > _OBSERVE_EVERY)
@@ -104,6 +110,8 @@ class Chains:
                     move.proposal.observe(move.curvature(self._state, information).mean(axis=0))
                     if reshape:
                         move.proposal.reshape()
+                if done == max(ends) and _missing_share(self._state, information) < _INTERWEAVE_ABOVE:
+                    del self._moves[1:]
             self._iterate()
             self._report("warm-up", done + 1, iterations)
         for move in self._moves:
@@ -139,6 +147,16 @@ class Chains:
         if time.monotonic() - self._reported >= _PROGRESS_SECONDS:
             self._reported = time.monotonic()
             log.info("%s: %s %d of %d", self._label, stage, done, total)
+
+
+def _missing_share(state: State, information: Floats) -> float:
+    """The share of what is known of a subject that comes from the population, in the worst direction.
+
+    It is also the autocorrelation of the exact draws of the mean (Roberts and Sahu 1997).
+    """
+    prior = state.block_precision()[:, :, None]
+    share = (np.linalg.pinv(prior + information, hermitian=True) @ prior).mean(axis=(0, 2))
+    return float(np.abs(np.linalg.eigvals(share)).max())
 
 
 def sample(

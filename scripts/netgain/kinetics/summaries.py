@@ -16,6 +16,7 @@ from netgain.kinetics.population import Population, evenly
 
 QUANTILES = {"q2_5": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "q97_5": 0.975}
 PRIOR_DRAWS, CURVE_DRAWS, EXPORTED_DRAWS = 4000, 8000, 1000
+_WILDEST_LOG = 100
 _HIGHEST_PEAK, _LEAST_RISE, _HALF_TIMES, _LATEST_PEAK = 1e6, 1.1, (1, 36_500), 365
 
 
@@ -68,6 +69,7 @@ class Predictions:
     def __init__(self, population: Population, biomarkers: Sequence[str], rng: np.random.Generator) -> None:
         self._biomarkers = biomarkers
         self._typical, self._new = population.mean.T, population.new_subjects(rng).T  # (parameter, biomarker, draw)
+        self._new[2::2] = self._new[2::2].clip(-_WILDEST_LOG, _WILDEST_LOG)  # t1 and k: a vague prior's would overflow
         self._noise = population.noise_sd.T * rng.standard_normal(self._new.shape[1:])
 
     def log_curves(self, times: Floats) -> pd.DataFrame:

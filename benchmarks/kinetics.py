@@ -1,0 +1,81 @@
+"""The sampler beside JAGS, and the workflow on the demo. Speed is the least bulk ESS of any population quantity.
+
+Each fit is a fresh process: imports, reading, warm-up, sampling and diagnostics all count.
+"""
+
+import json
+import logging
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.timing import ROOT, Row, children_cpu, has_r, rscript
+from netgain.mcmc.diagnostics import diagnose
+
+REFERENCE = ROOT / "tests/reference/kinetics"
+JAGS_ITERATIONS = 10_000
+
+
+def fit_once(analysis, model):
+    """Print the least ESS and largest R-hat of one fit."""
+    from netgain.config.load import check_config
+    from netgain.core.streams import stream
+    from netgain.kinetics.priors import Priors
+    from netgain.kinetics.sampler import sample
+    from netgain.kinetics.study import prepare
+    from netgain.tables.reader import read_table
+
+    logging.disable()
+    settings = check_config({"kinetics": {"a": analysis}}, ROOT)["kinetics"]["a"] | {"seed": 1, "min_cell": 5}
+    (panel,) = prepare(settings, read_table, "a")[0].panels
+    found = sample(panel, Priors.of(settings["priors"], model, panel), stream(1), **settings["sampler"]).diagnostics
+    print(json.dumps([found.ess_bulk.min(), found.rhat.max()]))
+
+
+def timed_fit(name, model, **sampler):
+    """CPU seconds, least ESS and a note."""
+    analysis = {"data": str(REFERENCE / f"{name}.csv"), "priors": "seed", "sampler": sampler}
+    command = [sys.executable, "-m", "benchmarks.kinetics", json.dumps([analysis, model])]
+    seconds, done = children_cpu(lambda: subprocess.run(command, cwd=ROOT, check=True, capture_output=True))
+    ess, rhat = json.loads(done.stdout)
+    return seconds, ess, f"{ess / seconds:.3g} ESS/s (ESS {ess:.0f}, R-hat {rhat:.3f})"
+
+
+def jags_rate(model, folder):
+    out = Path(folder, "draws.csv")
+    seconds, _ = children_cpu(lambda: rscript("kinetics.R", REFERENCE / "sim_dense.csv", model, JAGS_ITERATIONS, out))
+    draws = pd.read_csv(out).to_numpy().T
+    return diagnose(draws.reshape(len(draws), 2, -1)).ess_bulk.min() / seconds
+
+
+def workflow(config):
+    """CPU seconds of the section, figures included, and the peak memory in MB of any process so far."""
+    from support import Study
+
+    with tempfile.TemporaryDirectory() as folder:
+        seconds, _ = children_cpu(lambda: Study(folder).configure(config).run("kinetics"))
+    return seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+
+
+def run():
+    from support import demo_config
+
+    for model in ("independent", "kronecker"):
+        seconds, ess, note = timed_fit("sim_dense", model)
+        task = f"30 simulated subjects, 11 visits, {model}"
+        if not has_r("rjags"):
+            yield Row(task, seconds, note=note)
+            continue
+        with tempfile.TemporaryDirectory() as folder:
+            rate = jags_rate(model, folder)
+        note += f"; JAGS {rate:.3g} ESS/s over 2 chains of {JAGS_ITERATIONS:,}, scaled to the same ESS"
+        yield Row(task, seconds, "JAGS", ess / rate, note)
+    yield Row("The demo's kinetics through the workflow, figures included", workflow(demo_config("kinetics"))[0])
+
+
+if __name__ == "__main__":
+    fit_once(*json.loads(sys.argv[1]))

@@ -1,0 +1,127 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from netgain.kinetics.fit import fit
+from netgain.kinetics.study import posterior_tables
+from netgain.tables.writer import read_result
+from support import REFERENCE, ROOT, Study, demo_config, unshipped
+
+QUANTILES = "q2_5 q25 median q75 q97_5"
+COLUMNS = {
+    "population": f"quantity biomarker parameter mean sd {QUANTILES} mcse_mean ess_bulk ess_tail rhat",
+    "covariance": f"matrix row column mean {QUANTILES}",
+    "curve_parameters": f"kind biomarker parameter {QUANTILES}",
+    "new_subject_draws": "draw biomarker y0 y1 t1 alpha rho",
+    "curves": f"kind biomarker time_days {QUANTILES}",
+    "prior_curves": f"kind biomarker time_days {QUANTILES}",
+    "prior_checks": "biomarker check share",
+    "diagnostics": "chains warmup draws max_rhat min_ess_bulk min_ess_tail worst_quantity converged",
+    "comparison": "elpd elpd_se elpd_diff diff_se n_unreliable preferred",
+    "recovery": "quantity biomarker parameter truth median q2_5 q97_5 covered",
+}
+SMALL_FIGURES = {"figures": {"dpi": 50}}
+
+
+def report(study):
+    return (study.folder / "results/report.html").read_text()
+
+
+def test_the_demo_converges_and_recovers_its_truth(study):
+    study.configure(demo_config("kinetics") | SMALL_FIGURES).run()
+    tables = {name: study.table(f"kinetics/simulated/{name}") for name in COLUMNS}
+    assert {name: " ".join(table) for name, table in tables.items()} == {
+        name: f"stratum model {columns}" for name, columns in COLUMNS.items()
+    }
+    assert tables["diagnostics"]["converged"].tolist() == [True, True]
+    assert tables["recovery"].groupby("model")["covered"].agg(["size", "mean"]).to_numpy().T.tolist() == [
+        [42, 33],
+        pytest.approx([0.95, 0.95], abs=0.1),
+    ]
+    assert tables["comparison"].query("preferred")["model"].tolist() == ["kronecker"]
+    assert "The biomarkers are correlated within subjects" in report(study)
+    assert "has not converged" not in report(study)
+
+
+def test_the_five_subject_example_ends_finite_and_says_what_it_cannot_show(study):
+    run = study.run(
+        "--configfile", ROOT / "config/examples/kinetics_five_subjects.yaml", "--config", "figures={dpi: 50}"
+    )
+    for name in COLUMNS:
+        numbers = study.table(f"kinetics/five_subjects/{name}").select_dtypes("number")
+        assert np.isfinite(numbers).all(axis=None), name
+    assert not study.table("kinetics/five_subjects/diagnostics")["converged"].any()
+    for words in ("has not converged", "its decay comes mostly from the priors", "priors allow are plausible"):
+        assert words in run.output
+        assert words in report(study)
+    assert "has not converged" in (study.folder / "logs/kinetics_fit/five_subjects/kronecker.log").read_text()
+    assert "typhoid ELISA units" in report(study)
+
+
+@pytest.fixture(scope="module")
+def ward(tmp_path_factory):
+    """A stratified export with planted ids and awkward labels, in which one stratum has a single biomarker."""
+    study = Study(tmp_path_factory.mktemp("ward"))
+    table = pd.read_csv(REFERENCE / "kinetics/sim_seed.csv").replace({"bm1": "=1+1", "bm2": "<b>$x$</b>"})
+    table["arm"] = np.where(table["subject"] < "s004", "01", "02")
+    table = table.query("arm == '01' or biomarker == '=1+1'").assign(subject=lambda rows: "PLANTED-" + rows["subject"])
+    table.to_csv(study.folder / "data/titres.csv", index=False)
+    sampler = {"chains": 2, "warmup": 30, "draws": 40, "max_draws": 40}
+    analysis = {"data": "data/titres.csv", "stratify_by": "arm", "decay": "exponential", "sampler": sampler}
+    config = {"kinetics": {"ward": analysis}} | SMALL_FIGURES
+    return study, config, table.reset_index(drop=True), study.configure(config).run()
+
+
+def test_no_id_leaves_the_data_yet_every_row_can_be_matched(ward):
+    study, _, table, run = ward
+    assert b"PLANTED" not in study.read_bytes("results", "work", "logs", ".snakemake") + run.output.encode()
+    rows, fitted = (read_result(study.folder / f"work/kinetics/ward/{name}.csv") for name in ("subject_rows", "fitted"))
+    assert not any(code.encode() in study.read_bytes("results", "logs") for code in set(rows["subject"]))
+    coded = table.iloc[rows["row"] - 2].assign(subject=rows["subject"].to_numpy())
+    both = coded.merge(fitted.query("model == 'independent'"), on=["subject", "biomarker", "time_days"])
+    assert len(both) == len(table)
+    np.testing.assert_allclose(both["value_x"], both["value_y"])
+
+
+def test_a_stratum_with_one_biomarker_skips_kronecker_and_labels_stay_text(ward):
+    study, *_ = ward
+    fits = study.table("kinetics/ward/diagnostics", text=["stratum"])[["stratum", "model"]]
+    assert fits.to_numpy().tolist() == [["01", "independent"], ["01", "kronecker"], ["02", "independent"]]
+    assert "The kronecker model was skipped in stratum 02" in report(study)
+    assert "<b>$x$" not in report(study)
+    assert "log_rho_m1" not in set(study.table("kinetics/ward/population")["parameter"])
+
+
+def test_no_result_depends_on_the_key(ward):
+    study, *_ = ward
+    before, codes = study.results(), (study.folder / "work/kinetics/ward/subject_rows.csv").read_bytes()
+    (study.folder / "data/private/pseudonym.key").unlink()
+    study.run("--forcerun", "kinetics_data")
+    assert (study.folder / "work/kinetics/ward/subject_rows.csv").read_bytes() != codes
+    assert study.results() == before
+
+
+def test_other_days_to_predict_need_no_new_fit(ward):
+    study, config, *_ = ward
+    study.configure(config | {"kinetics": {"ward": config["kinetics"]["ward"] | {"predict_times": [0, 10]}}})
+    jobs = study.run("--dry-run", "results/kinetics/ward/curves.csv").jobs
+    study.configure(config)
+    assert jobs == ["kinetics_tables"]
+
+
+def test_a_bad_row_gets_one_line(study):
+    (study.folder / "data/bad.csv").write_text("subject,biomarker,time_days,value\np,A,0,1\nq,A,-3,2\n")
+    run = study.configure({"kinetics": {"a": {"data": "data/bad.csv"}}}).run(fails=True)
+    assert set(run.errors) == {
+        "bad.csv, row 3, column 'time_days': the value is negative. Count days from the start of the rise."
+    }
+
+
+def test_the_nepal_study_has_correlated_biomarkers_and_an_honest_flag(load):
+    columns = {"subject": "person_id", "biomarker": "antigen_iso", "time": "dayssincefeveronset", "value": "result"}
+    own = {"lower_limit": 0.01, "below_limit": "floor", "priors": "seed", "sampler": {"max_draws": 1000}}
+    settings, data = load(unshipped("data/kinetics/nepal_sees.csv"), columns=columns, **own)
+    tables = posterior_tables(data, [fit(data.panels[0], "kronecker", settings, "a")], settings, "a")
+    assert 0.78 < tables["population"].query("quantity == 'cor_biomarker'")["median"].item() < 0.89
+    assert tables["diagnostics"]["max_rhat"].item() > 1.01
+    assert not tables["diagnostics"]["converged"].item()
