@@ -240,10 +240,9 @@ def test_a_frontier_is_the_smallest_value_that_reaches_whatever_the_order_of_the
         "threshold == 0.05"
     )
     cells = cells.assign(
-        mcid=1.0,
         ratio_known=0.5,
         ratio=[1.5, 0.95, 0.5, 1.0],
-        gain_mcse=0.03,
+        ratio_mcse=0.03,
         share_reaching=[0.8, 0.4, 0.1, 0.5],
         share_reaching_mcse=0.01,
     )

@@ -13,7 +13,7 @@ _ERRORS = 2  # a verdict is uncertain within this many Monte Carlo errors of the
 
 
 def _ratio_margin(cells: pd.DataFrame) -> pd.Series:
-    return _ERRORS * (cells["gain_mcse"] / cells["mcid"].where(cells["mcid"] > 0)).fillna(0)
+    return _ERRORS * cells["ratio_mcse"].fillna(0)
 
 
 def frontiers(cells: pd.DataFrame, reliable_share: float | None) -> pd.DataFrame:

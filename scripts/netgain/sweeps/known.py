@@ -6,6 +6,7 @@ from scipy.special import logit
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
 from netgain.core.net_benefit import decide, net_benefit
+from netgain.layer.summaries import denoised
 from netgain.sweeps.genotypes import DosageLaw
 from netgain.sweeps.population import Population, risks
 from netgain.sweeps.truth import Effects, true_risk
@@ -51,13 +52,13 @@ def known_gain(
     result = {
         "score_log_or": truth.weight[:, None],
         "baseline_nb": clinical.net_benefit,
-        "gain": benefit - clinical.net_benefit,
+        "gain": denoised(benefit - clinical.net_benefit),
     }
     if not detail:
         return result
     score = (intercept[:, None] + term[..., None]).reshape(cases.shape)
     return result | {
-        "gain_vs_marginal": benefit - population.net_benefit(truth.marginal, truth.marginal),
+        "gain_vs_marginal": denoised(benefit - population.net_benefit(truth.marginal, truth.marginal)),
         "extra_tp_per_1000": 1000 * (tp - clinical.tp),
         "extra_fp_per_1000": 1000 * (fp - clinical.fp),
         "flagged": tp + fp,

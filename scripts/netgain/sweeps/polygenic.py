@@ -14,7 +14,7 @@ from scipy.special import expit, ndtr
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
 from netgain.core.net_benefit import net_benefit
-from netgain.sweeps.measures import number_needed_to_test, over_positive
+from netgain.layer.summaries import denoised, ratio
 from netgain.sweeps.population import Population, risks
 
 MAX_OR_PER_SD = 100
@@ -76,7 +76,7 @@ class Polygenic:
         tp = _true_positives(intercept, log_or, accuracy, cut) @ population.share
         marginal = _CHANCE @ risks(intercept, log_or * _NODES)
         clinical = population.net_benefit(marginal, population.risk)[which]
-        return net_benefit(tp, ndtr(-cut) @ population.share - tp, thresholds) - clinical
+        return denoised(net_benefit(tp, ndtr(-cut) @ population.share - tp, thresholds) - clinical)
 
     def aucs(self, log_or: float) -> list[float]:
         """The AUC of G alone, of the clinical score, and of both."""
@@ -127,11 +127,13 @@ def _true_positives(intercept: Floats, log_or: float, accuracy: float, cut: Floa
     edges = np.stack(np.broadcast_arrays(*bends, -intercept / log_or, 0, _REACH), axis=-1)
     edges = np.sort(np.clip(np.maximum(edges, bends[0][..., None]), -_REACH, _REACH), axis=-1)
     half = np.diff(edges, axis=-1) / 2
-    g = (edges[..., :-1] + half)[..., None] + half[..., None] * _LEGENDRE[0]
-    integrand = _density(g) / (1 + np.exp(-intercept[:, None, None] - log_or * g))
+    pieces = np.nonzero(half)
+    g = (edges[pieces] + half[pieces])[:, None] + half[pieces][:, None] * _LEGENDRE[0]
+    integrand = _density(g) / (1 + np.exp(-intercept[pieces[-2], None] - log_or * g))
     if noise:
-        integrand *= ndtr((accuracy * g - cut[..., None, None]) / noise)
-    return np.vecdot(integrand @ _LEGENDRE[1], half)
+        integrand *= ndtr((accuracy * g - cut[pieces[:-1]][:, None]) / noise)
+    half[pieces] *= integrand @ _LEGENDRE[1]
+    return half.sum(axis=-1)
 
 
 def polygenic_tables(population: Population, settings: Mapping[str, Any] | None) -> dict[str, pd.DataFrame]:
@@ -156,7 +158,7 @@ def _gain_rows(model: Polygenic, odds_ratio: float, accuracy: float) -> list[lis
     population, log_or = model.population, math.log(odds_ratio)
     gain = model.gain(log_or, accuracy)
     aucs = model.aucs(log_or) if accuracy == 1 else [math.nan] * 3
-    columns = (population.thresholds, gain, number_needed_to_test(gain), over_positive(gain, population.mcid))
+    columns = (population.thresholds, gain, ratio(1, gain), ratio(gain, population.mcid))
     return [[model.scheme, odds_ratio, accuracy, *values, *aucs] for values in zip(*columns, strict=True)]
 
 

@@ -9,22 +9,26 @@ import numpy as np
 import pandas as pd
 
 from netgain.config.sweeps import AXES, is_exact
-from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.arrays import Ints, batches
+from netgain.layer.summaries import number_needed_to_test, ratio
 from netgain.sweeps.discovery import Design, Draws, discovery_subjects
 from netgain.sweeps.genotypes import Linkage, dosage_law
 from netgain.sweeps.known import known_gain
-from netgain.sweeps.measures import Measures, number_needed_to_test, over_members, over_positive, over_replicates
+from netgain.sweeps.measures import Measures, over_members, over_replicates
 from netgain.sweeps.population import Population
 from netgain.sweeps.truth import Effects
 
+_WITH_ERRORS = (
+    *("gain", "ratio", "number_needed_to_test", "gain_vs_marginal", "gain_mean", "gain_sd", "gain_q05", "gain_q95"),
+    *("share_reaching", "fraction_of_known", "true_selected", "share_members_reaching"),
+)
 MEASURES = [
-    *("mcid", "score_log_or", "baseline_nb", "gain_known", "ratio_known", "gain", "gain_mcse"),
-    *("number_needed_to_test", "ratio", "reaches_mcid", "gain_vs_marginal"),
+    *("mcid", "score_log_or", "baseline_nb", "gain_known", "ratio_known", "number_needed_to_test_known"),
+    *("gain", "number_needed_to_test", "ratio", "reaches_mcid", "gain_vs_marginal"),
     *("extra_tp_per_1000", "extra_fp_per_1000", "flagged", "auc", "baseline_auc"),
     *("replicates", "gain_mean", "gain_sd", "gain_q05", "gain_q95", "share_reaching", "fraction_of_known"),
-    *("true_selected", "discovery_subjects", "gain_mean_mcse", "gain_sd_mcse", "gain_q05_mcse", "gain_q95_mcse"),
-    *("share_reaching_mcse", "true_selected_mcse"),
-    *("ratio_min", "ratio_max", "share_members_reaching", "share_members_reaching_mcse"),
+    *("true_selected", "discovery_subjects", "ratio_min", "ratio_max", "share_members_reaching"),
+    *(f"{name}_mcse" for name in _WITH_ERRORS),
 ]
 _WORLD = ["equation", "population", "scheme", "n_loci", "raf", "linkage_rho", "block_size"]
 _EFFECT = ["odds_ratio", "pathway_share", "centre"]
@@ -74,8 +78,10 @@ def run_scenario(settings: Mapping[str, Any], populations: PopulationsOf) -> pd.
         sigma = cells["sigma"].where(work["noisy"])
         measures["discovery_subjects"].T[:] = discovery_subjects(sigma, cells["raf"], settings["case_fraction"])
         measures["replicates"].T[:] = work["replicates"].mask(work["exact"])
-        measures["fraction_of_known"][estimated] = over_positive(measures["gain"], measures["gain_known"])[estimated]
-    measures["number_needed_to_test"] = number_needed_to_test(measures["gain"])
+        for name, top in (("fraction_of_known", "gain"), ("fraction_of_known_mcse", "gain_mcse")):
+            measures[name][estimated] = ratio(measures[top], measures["gain_known"])[estimated]
+    measures |= number_needed_to_test(measures["gain"], measures["gain_mcse"])
+    measures["number_needed_to_test_known"] = ratio(1, measures["gain_known"])
 
     table = cells.loc[cells.index.repeat(len(thresholds))].reset_index(drop=True)
     table["threshold"] = np.tile(thresholds, len(cells))
@@ -141,7 +147,7 @@ def _realised(cells: pd.DataFrame, populations: PopulationsOf, settings: Mapping
         kept: int = (group["replicates"] + len(members)) * len(settings["thresholds"])
         for part in batches(len(rows), working_size(design, len(members[0].logit)) + kept, 2_000_000):
             chosen = effects.take(rows[part]), sigma[rows[part]], draws(group["replicates"])
-            results: list[dict[str, Floats]] = [
+            results: list[Measures] = [
                 over_replicates(*realised_gain(member, scheme, recentring, design, *chosen), member.mcid)
                 for member, recentring in zip(
                     members, recentrings(group["equation"], group["population"], scheme), strict=True

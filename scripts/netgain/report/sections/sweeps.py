@@ -12,7 +12,6 @@ from netgain.report.sections.dca import DECISION_CURVES
 from netgain.sweeps.labels import describe, first_setting, setting_labels, some_of
 
 _LATIN_HYPERCUBE = "McKay MD, Beckman RJ, Conover WJ. Technometrics 1979;21:239-245."
-_MEDIAN_ERROR = "Maritz JS, Jarrett RG. J Am Stat Assoc 1978;73:194-196."
 _POLYGENIC_ACCURACY = "Daetwyler HD, Villanueva B, Woolliams JA. PLoS ONE 2008;3:e3395."
 # A setting is worth a mention where it is not this best case.
 _BEST_CASE = {
@@ -286,11 +285,11 @@ def _methods(sweeps: _Sweeps) -> tuple[str, list[str]]:
             f" For estimated weights, {number(settings['replicates'])} discovery studies per combination were drawn as "
             "a Latin hypercube (McKay et al. 1979) shared by all combinations, and the joint distribution of risk "
             "alleles and score was computed by convolution on a lattice. We report the median gain with its Monte "
-            f"Carlo error (Maritz and Jarrett 1978), and call a score reliable if "
+            f"Carlo error, and call a score reliable if "
             f"{percent(settings['reliable_share'])} of studies reach the MCID. Study sizes assume "
             f"{percent(settings['discovery']['case_fraction'])} cases."
         )
-        references += [_LATIN_HYPERCUBE, _MEDIAN_ERROR]
+        references.append(_LATIN_HYPERCUBE)
     if settings["polygenic"]:
         text += (
             " The polygenic benchmark took true and estimated scores as bivariate normal, integrated numerically, and "
