@@ -84,7 +84,7 @@ def coverage(model, values=1.0, levels=1.0):
 
 
 def unearned_gain():
-    """Kronecker's lead where `shared` is true: over that it could come only from priors, over the other from pooling."""
+    """Kronecker's lead where `shared` is true: over that only priors could give one, over the other, pooling."""
     settings, gaps = design(sigma_b={"sd": 1.45}), []
     for index in range(SETS // 2):
         panel = panel_of(simulate.simulate(settings["simulate"], stream(index, "uncorrelated")), settings)

@@ -60,6 +60,11 @@ def test_a_zero_without_a_limit_is_censored_at_the_smallest_value_with_a_note(lo
     ]
 
 
+def test_a_label_that_few_subjects_have_is_queried(load):
+    _, data = load(TWO + "r,A,0,1\nr,A.,7,9\n")
+    assert data.notes == ["The biomarker 'A.' has very few subjects in a fit. Check its spelling."]
+
+
 def test_floor_takes_the_limit_as_measured(load):
     _, data = load(TWO + "q,A,9,0\n", lower_limit=0.01, below_limit="floor")
     assert values(data.panels[0])[3] == (0.01, EXACT)

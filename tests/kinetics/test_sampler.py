@@ -106,6 +106,17 @@ def test_the_default_priors_recover_a_simulated_truth(settings_of, own):
     assert table["q97_5"].iloc[-1] < 0  # the biomarkers' correlation
 
 
+@pytest.mark.parametrize(("first_day", "moves"), [(0, 1), (30, 8)])
+def test_interweaving_stays_on_if_many_visits_all_miss_the_rise(settings_of, first_day, moves):
+    times = [first_day + day for day in (0, 2, 4, 7, 14, 21, 30, 45, 90, 180, 365, 730)]
+    settings = settings_of(simulate=RECIPE | {"times": times, "mean": [0, 4, 2, -4, -0.5], "noise_sd": 0.1})
+    (panel,) = prepare(settings, read, "a")[0].panels
+    chains = sampler.Chains(panel, Priors.of(settings["priors"], "shared", panel), 2, stream(1), "a")
+    with np.errstate(all="ignore"):
+        chains.warm_up(200)
+    assert len(chains._moves) == moves
+
+
 def test_censored_rows_enter_as_tail_probabilities_and_truncated_noise(load):
     _, data = load("subject,biomarker,time_days,value\np,A,0,2\np,A,9,<3\nq,A,20,>4\n")
     likelihood, theta = Likelihood(data.panels[0], 20_000), np.array([0, 2, 2, -3, -1.0])

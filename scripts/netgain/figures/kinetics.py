@@ -14,7 +14,7 @@ from netgain.figures.style import BAND, INK, legend_below, line, log_axis, panel
 MODELS = ("independent", "kronecker", "shared")
 MOST_PANELS = 24
 _DAYS = (0, 1, 3, 7, 14, 30, 90, 365, 1000, 3650, 10_000)
-_LEAST_TICK_GAP, _PRIOR_MARGIN, _MOST_NUMBERED = 0.11, 100, 15
+_TICK_GAP_PER_COLUMN, _PRIOR_MARGIN, _MOST_NUMBERED, _FEW_DAYS = 0.055, 100, 15, 6
 
 
 def model_line(model: str) -> dict[str, Any]:
@@ -44,9 +44,9 @@ def day_axis(axes: Axes, last_day: float) -> None:
     """log(1 + days): a rise over days and a decay over years both show, and so does day 0."""
     last_day = max(last_day, 1)
     axes.set_xscale("function", functions=(lambda days: np.log1p(np.maximum(days, -0.9)), np.expm1))
-    ticks = [0]
+    ticks, gap = [0], _TICK_GAP_PER_COLUMN * getattr(axes.get_gridspec(), "ncols", 1) * np.log1p(last_day)
     for day in _DAYS[1:]:
-        if day <= last_day and np.log1p(day) - np.log1p(ticks[-1]) >= _LEAST_TICK_GAP * np.log1p(last_day):
+        if day <= last_day and np.log1p(day) - np.log1p(ticks[-1]) >= gap:
             ticks.append(day)
     axes.set(xticks=ticks, xlim=np.expm1(np.log1p(last_day) * np.array([-0.02, 1.02])))
     axes.set_xlabel("Days")
@@ -61,16 +61,23 @@ def level_axes(axes: Axes, last_day: float, low: float, high: float) -> None:
     axes.grid(axis="y")
 
 
+def _mark(rows: pd.DataFrame, marker: str) -> str:
+    """A line through a few chosen days is not the curve, so those days are marked."""
+    return marker if len(rows) <= _FEW_DAYS else ""
+
+
 def band(axes: Axes, rows: pd.DataFrame, model: str, label: str, limits: tuple[str, str] = ("q2_5", "q97_5")) -> None:
     """A median curve and the band between two quantiles."""
     style = model_line(model)
-    axes.plot(rows["time_days"], rows["median"], **style, label=label)
+    axes.plot(rows["time_days"], rows["median"], **style, marker=_mark(rows, "o"), label=label)
     axes.fill_between(rows["time_days"], *(rows[name] for name in limits), color=style["color"], **BAND)
 
 
 def _range(axes: Axes, rows: pd.DataFrame, model: str, label: str) -> None:
     for limit in ("q2_5", "q97_5"):
-        axes.plot(rows["time_days"], rows[limit], **model_line(model), linewidth=0.6, label=label)
+        axes.plot(
+            rows["time_days"], rows[limit], **model_line(model), linewidth=0.6, marker=_mark(rows, "_"), label=label
+        )
 
 
 def curves(table: pd.DataFrame) -> Figure:
@@ -98,8 +105,8 @@ def draw_prior(axes: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
     for model, own in rows[rows["kind"] == "new_subject"].groupby("model", sort=False):
         logs = own[["q2_5", "q25", "median", "q75", "q97_5"]].clip(np.log(low) - 20, np.log(high) + 20)
         levels = np.exp(logs).assign(time_days=own["time_days"])
-        band(axes, levels, model, f"{model.capitalize()}: median and middle half", ("q25", "q75"))
-        _range(axes, levels, model, f"{model.capitalize()}: 95% of prior curves")
+        band(axes, levels, model, f"{model.capitalize()}: middle half", ("q25", "q75"))
+        _range(axes, levels, model, f"{model.capitalize()}: 95% of curves")
     level_axes(axes, rows["time_days"].max(), low, high)
 
 
@@ -110,8 +117,8 @@ def prior_curves(prior: pd.DataFrame, posterior: pd.DataFrame) -> Figure:
         keys = rows[["stratum", "model", "biomarker"]].head(1)
         draw_prior(axes, rows, *_extent(posterior, keys["biomarker"].iloc[0]))
         fitted = posterior[posterior["kind"] == "typical"].merge(keys)
-        axes.plot(fitted["time_days"], fitted["median"], color=INK, linestyle=":", label="Fitted typical subject")
-    legend_below(figure, prior["model"].nunique() + (prior["model"].nunique() < 3))
+        axes.plot(fitted["time_days"], fitted["median"], color=INK, linestyle=":", label="Fitted")
+    legend_below(figure, prior["model"].nunique() + 1)
     return figure
 
 

@@ -12,6 +12,7 @@ from netgain.figures.kinetics import MODELS, day_axis, draw_prior, facets, level
 from netgain.figures.style import BAND, BLUE, GREY, INK, REFERENCE, legend_below, line, point, words
 
 _CENSORED = {"left": ("v", "Below the limit"), "right": ("^", "At or above the limit")}
+_PANELS = ["stratum", "biomarker"]
 _RESIDUAL_BINS = 12
 
 
@@ -34,7 +35,7 @@ def _measured(axes: Axes, rows: pd.DataFrame, colour: str, marker: str = "o", **
 
 def trajectories(fitted: pd.DataFrame) -> Figure:
     """The measurements, joined subject by subject."""
-    figure, parts = facets(_one_model(fitted), ["stratum", "biomarker"])
+    figure, parts = facets(_one_model(fitted).sort_values(_PANELS, kind="stable"), _PANELS)
     for axes, rows in parts:
         starts = np.flatnonzero(~rows["subject"].duplicated())
         paths = np.split(rows[["time_days", "value"]].to_numpy(), starts[1:])
@@ -47,13 +48,13 @@ def trajectories(fitted: pd.DataFrame) -> Figure:
 
 def prior_over_data(prior: pd.DataFrame, fitted: pd.DataFrame) -> Figure:
     """The priors' curves of a new subject, over the measurements."""
-    figure, parts = facets(prior, ["stratum", "biomarker"])
+    figure, parts = facets(prior, _PANELS)
     measured = _one_model(fitted)
     for axes, rows in parts:
-        own = measured.merge(rows[["stratum", "biomarker"]].head(1))
+        own = measured.merge(rows[_PANELS].head(1))
         draw_prior(axes, rows, own["value"].min(), own["value"].max())
         _measured(axes, own, INK, **_dots(len(own)))
-    legend_below(figure, prior["model"].nunique())
+    legend_below(figure, prior["model"].nunique() + 1)
     return figure
 
 
@@ -88,7 +89,7 @@ def subjects(curves: pd.DataFrame, fitted: pd.DataFrame) -> Figure:
 
 def residuals(fitted: pd.DataFrame) -> Figure:
     """Log residuals against time, with their means in bins of time."""
-    figure, parts = facets(fitted[~fitted["censored"]], ["stratum", "biomarker"])
+    figure, parts = facets(fitted[~fitted["censored"]].sort_values(_PANELS, kind="stable"), _PANELS)
     for axes, rows in parts:
         for model, own in rows.groupby("model", sort=False):
             index = MODELS.index(model)

@@ -1,5 +1,6 @@
 """One model fitted to one stratum, and what is kept of it."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,8 @@ from netgain.kinetics.summaries import CURVE_DRAWS, covariance, grid, quantiles,
 from netgain.mcmc.diagnostics import mcse_mean
 
 _TRACED_QUANTITIES, _TRACED_CHAINS, _TRACED_DRAWS = 6, 6, 500
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> Fit
     rng = stream(settings["seed"], "kinetics", name, panel.stratum, model)
     priors = Priors.of(settings["priors"], model, panel)
     posterior = sample(panel, priors, rng, **settings["sampler"], label=place(name, panel, model))
+    log.info("%s: summarising, and leaving out each subject in turn", place(name, panel, model))
     population = posterior.population.thinned(CURVE_DRAWS)
     tables = {
         "population": population_table(posterior),

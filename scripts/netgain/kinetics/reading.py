@@ -17,6 +17,7 @@ from netgain.tables.table import Reader, Table
 
 _BOUND = re.compile(r"\s*(?:([<≤])|[>≥])=?\s*(?=\S)")
 _UNSTRATIFIED = "all"
+_FEW_SUBJECTS = 5
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,7 @@ def measurements(
         notes.append(f"Rows left out for an empty time, value or stratum: {dropped:,}.")
     kept = rows[rows["kept"]].sort_values(["subject", "biomarker", "time_days", "value", "side"])
     panels = [_panel(str(stratum), part) for stratum, part in kept.groupby("stratum")]
+    notes += _rare_biomarkers(panels)
     subject_rows = kept[["stratum", "subject", "row"]].sort_values(["stratum", "subject", "row"], ignore_index=True)
     return Measurements(panels, _summary(rows, min_cell), notes), subject_rows
 
@@ -171,6 +173,17 @@ def _panel(stratum: str, rows: pd.DataFrame) -> Panel:
     biomarker, biomarkers = pd.factorize(rows["biomarker"], sort=True)
     time_days, value, side = (rows[name].to_numpy() for name in ("time_days", "value", "side"))
     return Panel(stratum, len(subjects), tuple(biomarkers), subject, biomarker, time_days, np.log(value), side)
+
+
+def _rare_biomarkers(panels: list[Panel]) -> list[str]:
+    """A mistyped label would otherwise pass as one more biomarker."""
+    rare = {
+        label
+        for panel in panels
+        for b, label in enumerate(panel.biomarkers)
+        if len(set(panel.subject[panel.biomarker == b])) < min(_FEW_SUBJECTS, panel.n_subjects / 2)
+    }
+    return [f"The biomarker {label!r} has very few subjects in a fit. Check its spelling." for label in sorted(rare)]
 
 
 def _summary(rows: pd.DataFrame, min_cell: int) -> pd.DataFrame:

@@ -80,13 +80,13 @@ def _comparison_sentence(comparison: pd.DataFrame) -> str:
     return f"A new subject is best predicted by {listing(named)}."
 
 
-def _alarms(name: str | None, diagnostics: pd.DataFrame, population: pd.DataFrame) -> Iterator[str]:
+def _alarms(diagnostics: pd.DataFrame, population: pd.DataFrame) -> Iterator[str]:
     ranked = population.assign(shortfall=shortfall(population["rhat"], population["ess_bulk"])).query("shortfall >= 1")
     for fit in diagnostics[~diagnostics["converged"]].itertuples():
         worst = ranked[(ranked["stratum"] == fit.stratum) & (ranked["model"] == fit.model)].nlargest(3, "shortfall")
         where = f" of stratum {fit.stratum}" * (diagnostics["stratum"].nunique() > 1)
         yield (
-            f"Kinetics, {name}: the {fit.model} model{where} has not converged (R-hat up to {fit.max_rhat:.3f}, bulk "
+            f"The {fit.model} model{where} has not converged (R-hat up to {fit.max_rhat:.3f}, bulk "
             f"ESS down to {fit.min_ess_bulk:.0f}; worst: {listing(quantity_names(worst))}). Do not quote its numbers."
         )
 
@@ -219,7 +219,7 @@ def section(results: Results) -> Section:
             ),
         ],
         cautions=list(_cautions(results, comparison, summary)),
-        alarms=list(_alarms(results.name, diagnostics, population)),
+        alarms=list(_alarms(diagnostics, population)),
         methods=_methods(results, diagnostics, summary),
         references=_REFERENCES,
     )
