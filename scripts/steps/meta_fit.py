@@ -16,8 +16,9 @@ with Step(globals()) as step:
     check_centers(studies, settings["voi"], name)
     analysis = meta_analyse(studies, settings, step.settings["seed"])
     if not analysis.converged:
-        step.warn(f"meta.{name} has not converged and needs more sampling. See its section of the report.")
-    step.write(**analysis.tables, counts=studies.labelled(studies.counts.assign(row=range(1, len(studies) + 1))))
+        step.warn(f"meta.{name} needs more sampling. Its section of the report says what has not converged.")
+    counts = studies.counts.set_axis(range(1, len(studies) + 1)).reset_index(names="row")
+    step.write(**analysis.tables, counts=studies.labelled(counts))
     draws = io.BytesIO()
     np.savez(draws, allow_pickle=False, **analysis.draws)
     step.write_bytes(step.output.draws, draws.getvalue())

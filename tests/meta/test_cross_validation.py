@@ -78,6 +78,12 @@ def test_a_flag_marks_two_sites(export, validate):
     np.testing.assert_array_equal(studies.counts[COUNTS], by_statsmodels(export, export["hospital"].isin(["A", "C"])))
 
 
+def test_a_model_of_the_site_alone_leaves_the_other_sites_event_rate(export, validate):
+    counts = validate(export, "smoker", formula="smoker").counts
+    flagged = export.groupby("smoker")["died"].mean().to_numpy()[::-1] >= 0.2
+    assert counts["tp"].tolist() == (counts["n_event"] * flagged).tolist()
+
+
 def test_a_site_in_the_model_loses_its_terms(export, validate):
     predictors = ["age", "smoker", "hospital"]
     studies = validate(export, "hospital", formula="age + smoker + factor(hospital)", predictors=predictors)

@@ -26,6 +26,12 @@ def test_an_impossible_count_names_its_row_and_column(row, column, problem, conf
         read_studies(configured(counts_file([GOOD, row, GOOD])), read)
 
 
+def test_a_row_of_totals_is_refused(configured, counts_file):
+    with pytest.raises(InputError, match=r"row 4, .* Remove this row of totals"):
+        read_studies(configured(counts_file([GOOD, [5.2, 20, 6, 30], [14, 60, 16, 80]])), read)
+    assert len(read_studies(configured(counts_file([GOOD, GOOD, [18, 80, 20, 100]])), read)) == 3
+
+
 def test_every_faulty_column_is_listed_at_once(configured, counts_file):
     with pytest.raises(InputError) as error:
         read_studies(configured(counts_file([[11, 40, 10, 50], [9, -1, 10, 50]])), read)

@@ -102,4 +102,6 @@ def test_without_a_false_negative_the_prior_bounds_the_sensitivity(analysed, cou
     # The normal prior, with SD 31.6, is cut off near a logit of 5, which leaves a mean of about 29.
     assert 26 < summary.loc["mean_logit_sensitivity", "mean"] < 32
     assert np.isfinite(summary[["mean", "mcse"]]).all(axis=None)
-    assert tables["settings"].set_index("key")["value"]["no_false_negatives"]
+    run = tables["settings"].set_index("key")["value"]
+    assert run["no_false_negatives"]
+    assert not run["needs_more_sampling"]

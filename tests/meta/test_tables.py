@@ -106,7 +106,7 @@ def test_the_forest_plot_orders_marks_and_covers_its_studies(analysed, counts_fi
 
 @pytest.mark.parametrize("studies", [3, 100])
 def test_long_labels_and_many_studies_stay_on_the_page(studies, analysed, counts_file):
-    labels = dict.fromkeys("abc", "$x$ A very long name of a hospital, and of its town too")
+    labels = dict.fromkeys(["kind", "name", "estimate"], "$x$ A very long name of a hospital, and of its town too")
     file = counts_file([ROWS[2]] * studies, **labels)
     axes, _ = drawn(analysed(file, sampler=QUICK, voi=False, labels=list(labels)), "specificity")
     page = axes.figure.bbox

@@ -47,14 +47,14 @@ def forest_plot(
     overall = _overall(metric, summary, center)
     pooled, signed = overall["estimate"].iloc[1], metric in ("net_benefit", "relative_utility")
     limits = limits or _covering(pd.concat([studies, overall[overall["kind"] != "text"]]), with_zero=signed)
-    labels = label_columns(forest)
     labelled = len(studies) <= _LABELLED_STUDIES
-    top = studies.assign(kind="study")
+    names, top = studies[label_columns(forest)], studies.assign(kind="study")
     if not labelled:
-        labels, top = ["labels"], pd.DataFrame({"labels": [f"{len(studies):,} studies", *[""] * _UNLABELLED_ROWS]})
-    rows = pd.concat([top, overall.rename(columns={"name": labels[0]})], ignore_index=True)
+        names = top = pd.DataFrame({"study": [f"{len(studies):,} studies", *[""] * _UNLABELLED_ROWS]})
+    rows = pd.concat([top, overall], ignore_index=True)
 
-    left = {_header(name): [_shortened(label) for label in rows[name].fillna("")] for name in labels}
+    names = pd.concat([names, pd.DataFrame({names.columns[0]: overall["name"]})]).fillna("")
+    left = {_header(column): [_shortened(label) for label in labels] for column, labels in names.items()}
     if labelled:
         left["n"] = ["" if pd.isna(size) else f"{size:,.0f}" for size in rows["n"]]
         left["Prev."] = ["" if pd.isna(share) else f"{share:.1%}" for share in rows["prevalence"]]
@@ -102,7 +102,7 @@ def _covering(rows: pd.DataFrame, *, with_zero: bool) -> tuple[float, float]:
 
 
 def _header(column: str) -> str:
-    return "Study" if column == "labels" else _shortened(column[:1].upper() + column[1:].replace("_", " "))
+    return _shortened(column[:1].upper() + column[1:].replace("_", " "))
 
 
 def _shortened(label: str) -> str:

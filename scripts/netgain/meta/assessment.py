@@ -42,10 +42,15 @@ class Assessment:
     def __init__(self, posterior: Posterior, studies: int, settings: Mapping[str, Any], seed: int) -> None:
         self._posterior, self._studies, self._settings, self._seed = posterior, studies, settings, seed
         self._threshold, self._voi = settings["threshold"], settings["voi"]
+        centers = self._voi["centers"] if self._voi["enabled"] else []
+        self._centers = range(1, studies + 1) if centers == "all" else centers
+        self._decisions: dict[int, Decision] = {}
 
     @property
     def passed(self) -> bool:
-        return all(getattr(self, table)["passed"].all() for table in ("diagnostics", "voi_centers", "voi"))
+        return (
+            all(self.diagnostics["passed"]) and all(map(self._center_passes, self._centers)) and all(self.voi["passed"])
+        )
 
     @cached_property
     def _scopes(self) -> dict[str, dict[str, Floats]]:
@@ -116,18 +121,27 @@ class Assessment:
 
     @cached_property
     def voi_centers(self) -> pd.DataFrame:
-        centers, rows = self._voi["centers"] if self._voi["enabled"] else [], []
-        for row in range(1, self._studies + 1) if centers == "all" else centers:
-            decision = Decision.of(setting_utilities(self._posterior.study(row - 1), self._threshold))
+        rows = []
+        for row in self._centers:
+            decision = self._decision_of(row)
             evpi, gap, (_, model, treat_all) = decision.evpi, decision.gap, decision.expected
             rows.append(
                 [
                     *(row, model.value, treat_all.value, STRATEGIES[decision.winner], decision.current),
                     *(decision.current + evpi.value, evpi.value, evpi.mcse, evpi.sigma, gap.sigma),
-                    self._passes(evpi) and self._passes(gap),
+                    self._center_passes(row),
                 ]
             )
         return pd.DataFrame(rows, columns=_CENTERS)
+
+    def _decision_of(self, row: int) -> Decision:
+        if row not in self._decisions:
+            self._decisions[row] = Decision.of(setting_utilities(self._posterior.study(row - 1), self._threshold))
+        return self._decisions[row]
+
+    def _center_passes(self, row: int) -> bool:
+        decision = self._decision_of(row)
+        return self._passes(decision.evpi) and self._passes(decision.gap)
 
     def _passes(self, estimate: Estimate) -> bool:
         return estimate.passes(self._voi["sigma_min"], self._voi["tolerance"])

@@ -34,6 +34,7 @@ _REFITS = (0, 0.1, 0.2, 0.4, 0.7, 1)
 _JITTER = 0.3
 _WALK_SD = 1.2
 _DF = 10.0
+_FEW_COUNTS = 10
 _CERTAIN = 500.0  # a logit past which the likelihood no longer changes, short of overflow
 
 
@@ -78,6 +79,8 @@ class Sampler:
     ) -> None:
         self._successes, self._trials = successes[..., None].astype(float), trials[..., None].astype(float)
         self._prior, self._rng, self._sweeps = prior, rng, 0
+        # With almost no false negatives at all, say, the mean is far from normal and needs a move of its own.
+        self._skewed = np.minimum(successes.sum(axis=1), (trials - successes).sum(axis=1)).min() < _FEW_COUNTS
         self._start(max(chains, _WARMUP_CHAINS))
         for begin, end in pairwise(sorted({round(share * warmup) for share in _REFITS})):
             self._adapt(end - begin)
@@ -132,6 +135,8 @@ class Sampler:
             # With few studies the correlations pile up near -1 and 1, where the block proposal rarely lands.
             deviations = self._point.logits - self._point.mean[:, None]
             self._move_mean(self._relocate(self._prior.draw_given(deviations, self._rng)))
+        elif self._skewed:
+            self._move_mean(self._frame(self._position[3:]))
         self._sweeps += 1
 
     def _move_mean(self, frame: _Frame) -> None:

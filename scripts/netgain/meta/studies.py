@@ -68,7 +68,8 @@ class _StudyTable(Table):
     """Errors give the row as a spreadsheet numbers it, so they add the number that the results use."""
 
     def error(self, column: str, where: Bools, problem: str) -> InputError:
-        rows = np.flatnonzero(where) + 1
+        # An empty count would be refused next, so that advice of the parser's does not hold here.
+        rows, problem = np.flatnonzero(where) + 1, problem.removesuffix(", or leave it empty")
         return super().error(column, where, f"{problem} (row{'s' * (len(rows) > 1)} {listing(rows)} of the studies)")
 
 
@@ -104,6 +105,8 @@ def read_studies(settings: Mapping[str, Any], read: Reader) -> Studies:
             reported[metric], scaled = _reported(table, metric, names)
             percentages += [metric] * scaled
     problems.raise_any()
+    problem = "is the sum of the other rows, as are the other three counts. Remove this row of totals"
+    table.require(columns["n_event"], ~_totals(pd.DataFrame(given).to_numpy()), problem)
     notes = {
         "counts_rounded": int((np.abs(pd.DataFrame(given) - counts) > 1e-9).sum(axis=None)),
         "reported_as_percentages": " and ".join(percentages),
@@ -118,6 +121,12 @@ def _count(table: Table, column: str) -> Floats:
     table.require(column, np.rint(values) >= 0, "is negative. Give a count")
     table.require(column, values <= MAX_COUNT, f"is above the limit of {MAX_COUNT:,}. Give a count")
     return values
+
+
+def _totals(counts: Floats) -> Bools:
+    """A row that adds up the others would count every patient twice. Among equal rows that is a coincidence."""
+    others = counts.sum(axis=0) - counts
+    return (np.abs(counts - others) < 0.501).all(axis=1) & (len(np.unique(counts, axis=0)) > 2)
 
 
 def _reported(table: Table, metric: str, names: list[str | None]) -> tuple[Floats, bool]:

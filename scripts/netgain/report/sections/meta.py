@@ -60,12 +60,14 @@ def section(results: Results) -> Section:
     settings, posterior = results.settings, summary.set_index(["quantity", "scope"])
     source = settings["from_cohort"]
     answer = _answer(posterior, run, settings)
-    question = f"a new {source['by']}" if source else "a new setting"
+    question = f"Would the model of the meta-analysis {results.name} be useful in a new setting?"
+    if source:
+        question = f"Would the clinical model be useful in a new {source['by']}?"
     pictures = [_forest_picture(results, forest, metric) for metric in METRICS]
     return Section(
         title=f"Meta-analysis: {results.name}",
         verdict=" ".join([answer, *_what_to_do(voi.set_index("quantity"))]),
-        answers={f"Would the model be useful in {question} ({results.name})?": answer},
+        answers={question: answer},
         exhibits=[
             pictures[0],
             _headline(summary),
@@ -102,7 +104,7 @@ def _answer(posterior: pd.DataFrame, run: Mapping[str, str], settings: Mapping[s
 def _what_to_do(voi: pd.DataFrame) -> Iterator[str]:
     if len(voi):
         gap, local, prevalence = (
-            f"{1000 * value:.2f}" if value >= 5e-6 else "under 0.01"
+            number(1000 * value, 2) if value >= 1e-5 else "under 0.01"
             for value in voi.loc[["strategy_gap", "evpi_cluster", "evppi_prevalence"], "value"]
         )
         yield (
@@ -167,14 +169,18 @@ def _value_tables(voi: pd.DataFrame, centers: pd.DataFrame, settings: Mapping[st
 def _alarms(results: Results, run: Mapping[str, str], diagnostics: pd.DataFrame) -> Iterator[str]:
     if run["needs_more_sampling"] != "True":
         return
-    cause = (
-        "the chains agree, but a value of information, or the choice between two nearly equal strategies, is still "
-        "within its Monte Carlo error (see `passed` in voi.csv and voi_centers.csv)"
-        if diagnostics["passed"].all()
-        else f"the largest R-hat is {diagnostics['rhat'].max():.3f} and the least effective sample size is "
-        f"{_least_ess(diagnostics):,.0f}, so do not rely on its numbers"
-    )
-    yield f"The meta-analysis {results.name} has not converged: {cause}. {_STOPS[run['stop_reason']]}"
+    subject, remedy = f"The meta-analysis {results.name}", _STOPS[run["stop_reason"]]
+    if diagnostics["passed"].all():
+        yield (
+            f"{subject} needs more sampling. Its chains have converged, but a value of information, or the choice "
+            "between two nearly equal strategies, is still within its Monte Carlo error (see `passed` in voi.csv and "
+            f"voi_centers.csv). {remedy} If such a near tie does not matter, raise voi.tolerance."
+        )
+    else:
+        yield (
+            f"{subject} has not converged: the largest R-hat is {diagnostics['rhat'].max():.3f} and the least "
+            f"effective sample size is {_least_ess(diagnostics):,.0f}, so do not rely on its numbers. {remedy}"
+        )
 
 
 def _least_ess(diagnostics: pd.DataFrame) -> float:
