@@ -55,6 +55,19 @@ def test_an_unconverged_fit_says_so_repeats_exactly_and_keeps_labels_as_text(stu
     assert study.results() == first
 
 
+def test_a_model_that_flags_no_one_and_sites_that_are_all_withheld_still_make_a_report(study):
+    analysis = {"from_cohort": "year", "threshold": 0.99, "voi": False}
+    analysis["sampler"] = {"warmup": 20, "draws": 20, "auto_resample": False}
+    config = {"baseline": {"bootstrap": 0}, "dca": None, "disclosure": {"min_cell": 600}, "meta": {"none": analysis}}
+    study.configure(demo_config("cohort") | config | SMALL).run()
+    page = (study.folder / "results/report.html").read_text()
+    assert "the same as treating no one in every setting" in page
+    assert "Estimates of 10 of the 10 settings are withheld" in page
+    forest = study.table("meta/none/forest")
+    assert forest[["estimate", "lower", "upper", "n", "prevalence"]].isna().all(axis=None)
+    assert forest["labels"].str.fullmatch(r"Group \d+").all()
+
+
 def test_an_impossible_count_stops_the_run_with_one_line(study):
     (study.folder / "counts.csv").write_text("name,tp,tn,n_event,n_nonevent\na,9,40,10,50\nb,21,30,20,35\n")
     run = study.configure({"meta": {"bad": {"data": "counts.csv", "threshold": 0.2}}}).run(fails=True)

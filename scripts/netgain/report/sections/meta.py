@@ -66,7 +66,7 @@ def section(results: Results) -> Section:
     pictures = [_forest_picture(results, forest, metric) for metric in METRICS]
     return Section(
         title=f"Meta-analysis: {results.name}",
-        verdict=" ".join([answer, *_what_to_do(voi.set_index("quantity"))]),
+        verdict=answer if _default_followed(run) else " ".join([answer, *_what_to_do(voi.set_index("quantity"))]),
         answers={question: answer},
         exhibits=[
             pictures[0],
@@ -84,11 +84,21 @@ def section(results: Results) -> Section:
     )
 
 
+def _default_followed(run: Mapping[str, str]) -> str | None:
+    """A model that flagged everyone or no one ties with that strategy, and only the prior would break the tie."""
+    for strategy, side in (("treat_all", "negatives"), ("treat_none", "positives")):
+        if run[f"no_false_{side}"] == run[f"no_true_{side}"] == "True":
+            return f"{_STRATEGIES[strategy]} in every setting, so the data cannot show it to be useful"
+    return None
+
+
 def _answer(posterior: pd.DataFrame, run: Mapping[str, str], settings: Mapping[str, Any]) -> str:
     new, source = 1000 * posterior.loc["net_benefit", "predictive"], settings["from_cohort"]
     basis = f"{run['studies']} studies"
     if source:
         basis = f"{run['studies']} values of {source['by']}, each left out of the fit in turn"
+    if strategy := _default_followed(run):
+        return f"At a threshold of {percent(settings['threshold'])}, using the model was the same as {strategy}."
     answer = (
         f"From {basis}, the probability that the model is at least as good as treating everyone or no one in a new "
         f"setting is {_chance(posterior.loc[('prob_useful', 'predictive'), 'mean'])} at a threshold of "
