@@ -83,7 +83,7 @@ def gain(tables: Tables) -> Figure:
     figure, all_axes = panels(1, len(groups), height=0.15 + len(labels) * max(0.042, 0.021 * lines), sharey=True)
     for axes, (_, own) in zip(all_axes, groups, strict=True):
         _ranges(axes, own, labels)
-        axes.set_xlabel(_GAIN)
+        axes.set_xlabel(_GAIN if len(groups) < _MOST_PANELS else "Gain per 1,000")
     legend_below(figure)
     return figure
 
@@ -117,10 +117,10 @@ def curve(tables: Tables) -> Figure:
             limits = 1000 * own["gain_lower"], 1000 * own["gain_upper"]
             axes.fill_between(own["threshold"], *limits, color=COLOURS[index], **BAND)
         shown = own.dropna(subset="mcid")
-        axes.plot(shown["threshold"], 1000 * shown["mcid"], color=INK, linewidth=0.6, linestyle=":")
+        axes.step(shown["threshold"], 1000 * shown["mcid"], where="mid", color=INK, linewidth=0.7, linestyle=":")
         axes.step(own["threshold"], 1000 * own["mcid"], where="mid", marker="_", **_MCID)
         axes.axhline(0, **REFERENCE)
-        axes.set(title=words(f"Panel {panel}", 25), xlabel="Risk threshold")
+        axes.set(title=words(f"Panel {panel}", 25) * (len(groups) > 1), xlabel="Risk threshold")
         axes.grid(axis="y")
         percent_axis(axes.xaxis)
     all_axes[0].set_ylabel(_GAIN)
@@ -142,7 +142,8 @@ def attribution(tables: Tables) -> Figure:
             y = np.arange(len(own)) + 0.38 * index - 0.19
             axes.barh(y, 1000 * own["shapley_mean"], height=0.32, label=name, hatch="/////" * index, **style)
         axes.axvline(0, color=INK, linewidth=0.6)
-        axes.set_title(words(f"Panel {panel}, {_title(threshold).lower()}", 84 // columns))
+        title = f"Panel {panel}, {_title(threshold).lower()}" if len(sizes) > 1 else _title(threshold)
+        axes.set_title(words(title, 84 // columns))
         _name_rows(axes, list(own["term"]))
         axes.set_yticks(range(len(own)), own["term"])
     for axes in all_axes[-columns:]:

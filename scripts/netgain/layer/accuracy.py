@@ -1,6 +1,7 @@
 """Expected AUC, net reclassification and calibration of each score under the true risks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -16,6 +17,7 @@ from netgain.regression.fit import recalibrate
 
 NRI_KINDS = ("first_cut", "all_cuts", "continuous")
 
+_BINS_AS_ONE = 4
 _NO_CHANGE = 1e-12
 _PSEUDO_ADMISSIONS = 1e6  # the fit's tolerance is in log-likelihood units
 
@@ -26,8 +28,13 @@ def accuracy_table(
     """Medians over worlds, for each comparator. `calibration` is for a layer whose worlds have the same effects."""
     cuts = np.sort(cuts_at(thresholds))
     first = int(np.searchsorted(cuts, cuts_at(thresholds[0])))
-    found = layer.over_worlds(lambda worlds: _measure(worlds, cuts, first, comparators))
     scores = ["clinical", *layer.rules]
+    found = layer.over_worlds(lambda worlds: _reclassification(worlds, cuts, first, comparators))
+    ranked = layer
+    if layer.population.bins and len(layer) > 1:
+        # The AUC needs a sort in every world. It has no thresholds, so wider bins cost it under 1e-4.
+        ranked = replace(layer, population=layer.population.coarser(_BINS_AS_ONE))
+    found |= ranked.over_worlds(lambda worlds: {("auc", name): _auc(worlds, name) for name in {*scores, *comparators}})
     auc = np.stack([found["auc", score] for score in scores], axis=1)
     fits = _calibration(layer) if calibration else np.full((2, 1, 1), np.nan)
     tables = []
@@ -44,10 +51,8 @@ def accuracy_table(
     return tables
 
 
-def _measure(worlds: Worlds, cuts: Floats, first: int, comparators: Sequence[str]) -> Measures:
+def _reclassification(worlds: Worlds, cuts: Floats, first: int, comparators: Sequence[str]) -> Measures:
     tallies, found = worlds.tallies(cuts, comparators), Measures()
-    for name in tallies:
-        found["auc", name] = _auc(worlds, name)
     prevalence = worlds.weights @ worlds.mean_risk[..., None]
     for comparator in comparators:
         old = worlds.comparator(comparator)
@@ -76,7 +81,8 @@ def _any_change(worlds: Worlds, rule: Logits | None, old: Floats) -> Tally:
         new = worlds.comparator("clinical")
         move = (new > up).astype(float) - (new < down)
         return Tally(move, move * worlds.mean_risk)
-    move, probability = rule.flags(up) + rule.flags(down), rule.panel.probability
+    move, probability = rule.flags(up), rule.panel.probability
+    move += rule.flags(down)
     return Tally(move @ probability - 1, (move * worlds.risk) @ probability - worlds.mean_risk)
 
 

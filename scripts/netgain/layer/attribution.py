@@ -13,7 +13,7 @@ from netgain.layer.markers import Gene, Panel
 from netgain.layer.population import cuts_at
 from netgain.layer.summaries import Columns, denoised, long_form, means, medians
 
-_CHUNK = 400_000
+_WORLDS_TOGETHER = 40  # most subsets have few classes
 _SHIFTS_HELD = 20_000_000
 
 # A gene with some of its terms, and the matrix that averages over the rest.
@@ -51,7 +51,7 @@ def _subset_gains(layer: Layer, thresholds: Floats) -> Floats:
                 gains[:, index, :, number] = (net - clinical)[:, 0]
         return {"gains": gains}
 
-    return denoised(layer.over_worlds(measure, _CHUNK)["gains"])
+    return denoised(layer.over_worlds(measure, together=_WORLDS_TOGETHER)["gains"])
 
 
 def _subsets(terms: Sequence[str]) -> list[tuple[str, ...]]:

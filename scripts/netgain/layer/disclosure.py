@@ -101,16 +101,17 @@ def protect_curve(
 def protect_flows(
     flows: pd.DataFrame, counts: Counts, by: str | None, bands: Sequence[float], min_cell: int
 ) -> pd.DataFrame:
-    """Blank the share moved, and its mean risks, where a band's side of the threshold holds a small count."""
+    """Blank the share moved, and its mean risks, where a band's side of the threshold holds a small count.
+
+    That goes for all the levels if it is so in one stratum, since the others would give it back.
+    """
     score, limits = counts.logit + counts.shift, [0, *sorted(bands)]
     band, small = band_of(score, bands), {}
-    inside = counts.traits[by] if by else np.ones(len(score), dtype=bool)
-    levels = {"inside": inside, "outside": ~inside, "all": inside | ~inside}
-    groups = list(flows[["level", "threshold", "direction", "band_lower"]].itertuples(index=False))
-    for level, threshold, direction, lower in set(groups):
-        side = (score >= cuts_at(threshold)) == (direction == "removed")
-        admissions = counts.own[levels[level] & side & (band == limits.index(lower))].sum()
-        small[level, threshold, direction, lower] = bool(is_small(admissions, min_cell))
+    inside = counts.own * (counts.traits[by] if by else 1)
+    groups = list(flows[["threshold", "direction", "band_lower"]].itertuples(index=False))
+    for threshold, direction, lower in set(groups):
+        held = ((score >= cuts_at(threshold)) == (direction == "removed")) & (band == limits.index(lower))
+        small[threshold, direction, lower] = is_small([inside @ held, (counts.own - inside) @ held], min_cell).any()
     flows = flows.copy()
     flows.loc[np.array([small[group] for group in groups], dtype=bool), _MOVED] = np.nan
     return flows

@@ -12,7 +12,6 @@ import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints, batches
 from netgain.core.binning import Bins
-from netgain.core.net_benefit import flagged_sums
 from netgain.core.recentring import recentre
 from netgain.layer.markers import Panel
 from netgain.layer.population import Modifier, Population
@@ -20,7 +19,7 @@ from netgain.layer.population import Modifier, Population
 Measures = dict[Any, Floats]
 
 _FEW_CUTS = 6
-_CHUNK = 120_000
+_CHUNK, _LARGEST_CHUNK = 120_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -74,27 +73,50 @@ class Logits:
     def flags(self, cut: float | Floats) -> Floats:
         """1 for the cells at or above `cut`, which is a logit or one per (world, profile).
 
-        A normal marker's node stands for a slice of its values, which the cut may pass through. The part
-        above it is a ramp; with a second ramp twice as wide, the error of order step squared cancels.
+        A normal marker's values lie between its nodes too. So the nodes near a cut take the weights that
+        integrate, from the cut upwards, a cubic through each four of them along the weightiest such marker.
         """
         cut = np.asarray(cut)[..., None]
-        if not self.panel.steps.any():
-            return (self.cells >= cut).astype(float)
-        width = self._by_profile(np.linalg.norm(self.weights * self.panel.steps, axis=2, keepdims=True))
-        distance = (self.cells - cut) / np.maximum(width, 1e-100)
-        return (3 + 8 * distance.clip(-0.5, 0.5) - distance.clip(-1, 1)) / 6
+        flags = (self.cells >= cut).astype(float)
+        if self.panel.steps.any():
+            step = self._by_profile(np.abs(self.weights * self.panel.steps).max(axis=2, keepdims=True))
+            distance = (self.cells - cut) / np.maximum(step, 1e-100)
+            near = np.abs(distance) < 2
+            flags[near] = _cubic_step(distance[near])
+        return flags
 
     def tally(self, risk: Floats, cuts: Floats) -> Tally:
         probability = self.panel.probability
         if len(cuts) > _FEW_CUTS and not self.panel.steps.any():
-            values = np.stack([np.broadcast_to(probability, risk.shape), risk * probability])
-            return Tally(*flagged_sums(values, self.cells, cuts))
+            return self._tally_by_rank(risk, cuts)
         sums = np.empty((2, *risk.shape[:2], len(cuts)))
         for index, cut in enumerate(cuts):
             flags = self.flags(cut)
             sums[0, ..., index] = flags @ probability
             sums[1, ..., index] = (flags * risk) @ probability
         return Tally(*sums)
+
+    def _tally_by_rank(self, risk: Floats, cuts: Floats) -> Tally:
+        """A stratum's profiles rank the classes alike, so a rule flags the first few of one order in each."""
+        sums = np.empty((2, *risk.shape[:2], len(cuts)))
+        for stratum in range(self.weights.shape[1]):
+            rows = np.flatnonzero(self.stratum == stratum)
+            running = np.zeros((len(rows), risk.shape[2] + 1))
+            for world, term in enumerate(self._terms[:, stratum]):
+                order = np.argsort(-term)
+                shares = self.panel.probability[order]
+                count = np.searchsorted(-term[order], self.base[world, rows, None] - cuts, side="right")
+                np.cumsum(risk[world, rows].take(order, axis=1) * shares, axis=1, out=running[:, 1:])
+                sums[0, world, rows] = np.append(0, np.cumsum(shares)).take(count)
+                sums[1, world, rows] = running.take(count + running.shape[1] * np.arange(len(rows))[:, None])
+        return Tally(*sums)
+
+
+def _cubic_step(distance: Floats) -> Floats:
+    """The integral of the cubic Lagrange kernel up to `distance`, which lies within 2 steps of its node."""
+    inner, outer = np.abs(distance).clip(0, 1), (np.abs(distance) - 1).clip(0, 1)
+    half = inner * (1 - inner * (1 / 4 + inner * (1 / 3 - inner / 8))) - (outer * (1 - outer / 2)) ** 2 / 6
+    return 0.5 + np.copysign(half, distance)
 
 
 @dataclass(frozen=True)
@@ -223,11 +245,14 @@ class Layer:
                 base[part, group] += recentre(logit[group], shares, term, panel.probability, scheme=score.scheme)
         return Logits(panel, base, weights, stratum)
 
-    def over_worlds(self, measure: Callable[["Worlds"], Measures], cells: int = _CHUNK) -> Measures:
-        """Apply `measure` to a few worlds at a time, and join its arrays along their first axis."""
+    def over_worlds(self, measure: Callable[["Worlds"], Measures], *, together: int = 1) -> Measures:
+        """Apply `measure` to a few worlds at a time, and join its arrays along their first axis.
+
+        They are as many as fit the cache, or `together` if that is more and memory allows.
+        """
         size = len(self.population.logit) * len(self.panel.probability)
         found: Measures = {}
-        for part in batches(len(self), size, cells):
+        for part in batches(len(self), size, max(_CHUNK, min(together * size, _LARGEST_CHUNK))):
             for key, values in measure(Worlds(self, part)).items():
                 if key not in found:
                     found[key] = np.empty((len(self), *values.shape[1:]))

@@ -82,7 +82,8 @@ def _sums(layer: Layer, cuts: Floats, comparators: Sequence[str]) -> Measures:
             sums[name][:, 2 * levels :] = weights @ tally.cases
         return sums
 
-    return layer.over_worlds(measure)
+    # A fixed score's flags at many cuts outgrow the cache, so each reading of them should serve many worlds.
+    return layer.over_worlds(measure, together=min(len(cuts), 16))
 
 
 def gain_table(

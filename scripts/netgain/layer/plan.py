@@ -14,8 +14,8 @@ FIXED_TRUTHS = ("median", "upper")
 NORMAL_REACH = 6
 MAX_EFFECT = 50
 
-_NORMAL_STEPS = (0.05, 0.1, 0.25, 0.5)
-_ROOMY_CLASSES = (250, 1_200, 2_500)
+_NORMAL_STEPS = (0.1, 0.25, 0.5)
+_ROOMY_CLASSES = (400, 2_500)
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def inputs_needed(plan: Settings) -> set[str]:
 def normal_step(terms: Iterable[Settings]) -> float:
     """Spacing in SD of the nodes for a panel's normal markers.
 
-    Where there are many classes, the errors of a wide spacing cancel among them.
+    The error in gain falls as its fourth power, from under 0.5% of the gain at the widest.
     """
     terms = list(terms)
     roomy = (step for step, room in zip(_NORMAL_STEPS, _ROOMY_CLASSES, strict=False) if _classes(terms, step) <= room)

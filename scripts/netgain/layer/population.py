@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -98,6 +99,14 @@ class Population:
             self.offset,
             bins,
         )
+
+    def coarser(self, factor: int) -> "Population":
+        """A binned population with every `factor` neighbouring bins as one, at their mean logit."""
+        ends = np.cumsum([0, *(len(bins.logit) for bins in self.bins)])
+        first = np.concatenate([np.arange(start, end, factor) for start, end in pairwise(ends)])
+        share, total = (np.add.reduceat(self.weights[0] * values, first) for values in (1, self.logit))
+        traits = {name: values[first] for name, values in self.traits.items()}
+        return Population(total / share, share[None], traits, self.offset)
 
 
 @dataclass(frozen=True)

@@ -49,4 +49,6 @@ def _phrase(column: str, value: str) -> str:
     if column == "truth":
         return TRUTHS[value]
     form = {"panel": "panel {}", "scheme": "{} scheme", "scale": "effects × {}", "comparator": "against {}"}
+    if (column, value) == ("modifier", "none"):
+        return "no modifier"
     return form.get(column, "{}").format(value.replace("_", " ") if column != "scale" else value)

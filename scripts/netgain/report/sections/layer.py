@@ -17,7 +17,8 @@ Tables = Mapping[str, pd.DataFrame]
 _SCORES = ["realised", "ceiling"]
 _NOISY = 0.03
 _CAPTIONS = {
-    "gain": "The gain, with its {level} range over the worlds, against the gain that would matter (MCID).",
+    "gain": "The gain, with its {level} range over the worlds, against the gain that would matter (MCID). "
+    "At most 12 variants and 3 thresholds are drawn.",
     "cases": "Cases found and admissions flagged, in the first variant of the scenario {scenario}.",
     "curve": "Gain by threshold, with its {level} range. Exploratory: the MCID steps as profiles cross the threshold, "
     "and dots bridge the thresholds where the small-cell rule hides it.",
