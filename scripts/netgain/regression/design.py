@@ -115,7 +115,10 @@ def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> E
         raise InputError(f"{name!r} is a factor, so it cannot take a spline, log or sqrt. Write it plainly.")
     found = [as_text(value) for value in sorted(values.unique())]
     if not 2 <= len(found) <= MAX_LEVELS:
-        raise InputError(f"{name!r} has {len(found):,} levels; a factor needs from 2 to {MAX_LEVELS}.")
+        size = "the same value in every row used" if len(found) == 1 else f"{len(found):,} levels"
+        raise InputError(
+            f"{name!r} has {size}; a factor needs from 2 to {MAX_LEVELS}. Group its values, or leave it out."
+        )
     ordered = found if levels is None else [text for text in map(as_text, levels) if text in found]
     return Encoding(term, levels=tuple(ordered))
 

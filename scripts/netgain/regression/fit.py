@@ -34,6 +34,8 @@ class Fit:
         Which coefficients have no finite estimate, and the names of the slopes among them.
     max_gradient
         The largest first derivative at the estimate, on the whitened columns.
+    settled
+        False for a separated fit whose steps ran out first, as a spline's can: its deviance is an upper bound.
     """
 
     coefficients: Floats
@@ -42,6 +44,7 @@ class Fit:
     infinite: Bools
     separated: list[str]
     max_gradient: float
+    settled: bool
 
     @property
     def covariance(self) -> Floats:
@@ -91,12 +94,13 @@ class Regression:
         cuts, weights = self.trials.cuts, self.weights[None]
         tolerance = 1e-16 if self.firth else self._tolerance
         best = maximise(self._objective(weights, self.firth), self._null()[None], tolerance=tolerance)
-        if not best.converged[0]:
-            raise InputError("The fit did not converge. Look for extreme values, or use fewer terms.")
         value, gradient, information = self._objective(weights, firth=False)(best.theta, np.arange(1))
+        runaway = self._runaway(best, weights)
+        if not best.converged[0] and (self.firth or not runaway[0]):
+            raise InputError("The fit did not converge. Look for extreme values, or use fewer terms.")
         move = np.abs(self._back @ best.step[0])
         drift = move[cuts:] * self._spread
-        infinite = np.r_[move[:cuts] > _RUNAWAY, drift > 1e-3 * drift.max(initial=0)] & self._runaway(best, weights)
+        infinite = np.r_[move[:cuts] > _RUNAWAY, drift > 1e-3 * drift.max(initial=0)] & runaway
         spectrum, axes = np.linalg.eigh(information[0])
         return Fit(
             coefficients=self._back @ best.theta[0],
@@ -105,6 +109,7 @@ class Regression:
             infinite=infinite,
             separated=[self.names[i] for i in np.flatnonzero(infinite[cuts:])],
             max_gradient=np.abs(gradient).max(),
+            settled=bool(best.converged[0]),
         )
 
     def refit(self, weights: Floats, start: Fit) -> Floats:
@@ -133,21 +138,31 @@ class Regression:
             The unpenalised deviance at each estimate, and the slopes' effective degrees of freedom (Gray 1992).
         """
         slopes = self._back[self.trials.cuts :]
-        penalty = slopes.T @ penalties @ slopes
-        likelihood = self._objective(np.broadcast_to(self.weights, (len(penalty), len(self.weights))), firth=False)
+        # Each fit works along its penalty's own axes, shortened so that a heavy penalty cannot swamp the likelihood.
+        strength, axes = np.linalg.eigh(slopes.T @ penalties @ slopes)
+        strength[strength < 1e-14 * strength[:, -1:]] = 0
+        length = 1 / np.sqrt(1 + strength / self.weights.sum())
+        basis, stiffness = axes * length[:, None, :], strength * length**2
+        penalty = stiffness[:, :, None] * np.eye(len(self._back))
+        unpenalised = self._objective(np.broadcast_to(self.weights, (len(basis), len(self.weights))), firth=False)
 
-        def objective(theta: Floats, which: Ints) -> Derivatives:
-            value, gradient, information = likelihood(theta, which)
-            pull = np.vecdot(penalty[which], theta[:, None, :])
-            return value - np.vecdot(pull, theta) / 2, gradient - pull, information + penalty[which]
+        def likelihood(phi: Floats, which: Ints) -> Derivatives:
+            own = basis[which]
+            value, gradient, information = unpenalised(np.matvec(own, phi), which)
+            return value, np.vecmat(gradient, own), own.mT @ information @ own
+
+        def objective(phi: Floats, which: Ints) -> Derivatives:
+            value, gradient, information = likelihood(phi, which)
+            pull = stiffness[which] * phi
+            return value - np.vecdot(pull, phi) / 2, gradient - pull, information + penalty[which]
 
         origin = self._null() if start.separated else np.linalg.solve(self._back, start.coefficients)
-        best = maximise(objective, np.tile(origin, (len(penalty), 1)), tolerance=1e-7)
-        if not best.converged.all():
-            raise InputError("A penalised fit did not converge. Use smaller penalties.")
-        value, _, information = likelihood(best.theta, np.arange(len(penalty)))
-        lost = np.trace(np.linalg.solve(information + penalty, penalty), axis1=1, axis2=2)
-        return -2 * value, len(slopes) - lost
+        best = maximise(objective, origin @ axes / length, tolerance=1e-7)
+        if not (best.converged.all() or start.separated):
+            raise InputError("A penalised fit did not converge. Look for extreme values, or use fewer terms.")
+        value, _, information = likelihood(best.theta, np.arange(len(basis)))
+        lost = np.linalg.pinv(information + penalty, rcond=1e-16, hermitian=True) @ penalty
+        return -2 * value, len(slopes) - np.trace(lost, axis1=1, axis2=2)
 
     def _null(self) -> Floats:
         above = np.cumsum(self.trials.totals(self.weights)[::-1])[::-1]
@@ -174,10 +189,18 @@ class Regression:
         return chord(gradient_at, start, gradient, information)
 
     def _runaway(self, best: Maximum, weights: Floats) -> Bools:
-        runaway = np.linalg.norm(best.step, axis=1) * self._reach > _RUNAWAY
-        moves = np.abs(best.step[runaway] @ self._signed.T) * (self.trials.weights(weights[runaway]) > 0)
-        runaway[runaway] = moves.max(axis=1) > _RUNAWAY
+        """Fits that are still moving, and go on doing so: a far outlier's logit settles one step after the rest."""
+        runaway = self._moving(best.step, weights)
+        if runaway.any():
+            again = maximise(self._objective(weights[runaway], self.firth), best.theta[runaway], tolerance=np.inf)
+            runaway[runaway] = again.singular | self._moving(again.step, weights[runaway])
         return runaway
+
+    def _moving(self, step: Floats, weights: Floats) -> Bools:
+        moving = np.linalg.norm(step, axis=1) * self._reach > _RUNAWAY
+        moves = np.abs(step[moving] @ self._signed.T) * (self.trials.weights(weights[moving]) > 0)
+        moving[moving] = moves.max(axis=1) > _RUNAWAY
+        return moving
 
 
 def _some(values: Floats, which: Ints) -> Floats:

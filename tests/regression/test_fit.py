@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import minimize
+from scipy.special import expit
+from statsmodels.discrete.discrete_model import Logit
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+from netgain.errors import InputError
+from netgain.regression.fit import Regression, recalibrate
+from netgain.regression.likelihood import row_deviances
+
+
+def simulated(rows, cuts, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(rows, 3))
+    latent = x @ [1, -0.5, 0] + rng.logistic(size=rows)
+    return x, (latent[:, None] > np.linspace(-1, 1, cuts)).sum(axis=1), rng
+
+
+def prepared(x, level, weights=None, **options):
+    return Regression(x, level, weights, names=list("abcd")[: x.shape[1]], **options)
+
+
+def test_a_binary_fit_is_that_of_statsmodels():
+    x, level, _ = simulated(300, 1)
+    fit, peer = prepared(x, level).fit(), Logit(level, np.column_stack([np.ones(300), x])).fit(disp=0, tol=1e-12)
+    np.testing.assert_allclose(fit.coefficients, peer.params, atol=1e-9)
+    np.testing.assert_allclose(fit.covariance, peer.cov_params(), atol=1e-9)
+
+
+def test_an_ordinal_fit_maximises_the_likelihood_of_statsmodels():
+    x, level, _ = simulated(300, 3)
+    fit, peer = prepared(x, level).fit(), OrderedModel(level, x, distr="logit")
+    thresholds = -fit.coefficients[:3]
+    parameters = np.r_[fit.coefficients[3:], thresholds[0], np.log(np.diff(thresholds))]
+    assert -2 * peer.loglike(parameters) == pytest.approx(fit.deviance, abs=1e-9)
+    np.testing.assert_allclose(peer.score(parameters), 0, atol=1e-5)  # its score is numerical
+    deviances = row_deviances((x @ fit.coefficients[3:])[None], fit.coefficients[None, :3], level)
+    np.testing.assert_allclose(deviances[0], -2 * peer.loglikeobs(parameters), atol=1e-10)
+
+
+@given(st.integers(0, 1000), st.integers(1, 3))
+def test_a_weight_is_a_repeated_row(seed, cuts):
+    x, level, rng = simulated(80, cuts, seed)
+    counts = rng.integers(1, 4, 80)
+    weighted, repeated = prepared(x, level, counts).fit(), prepared(x.repeat(counts, 0), level.repeat(counts)).fit()
+    np.testing.assert_allclose(weighted.coefficients, repeated.coefficients, atol=1e-8)
+
+
+@pytest.mark.parametrize(("rows", "cuts"), [(300, 1), (300, 3), (6_000, 1), (6_000, 3)])
+def test_refits_equal_fresh_fits_and_are_empty_without_a_finite_unique_one(rows, cuts):
+    x, level, rng = simulated(rows, cuts)
+    rare = np.r_[np.flatnonzero(level == 0)[:3], np.flatnonzero(level == cuts)[:3]]
+    x[:, 2] = np.isin(np.arange(rows), rare)
+    counts = rng.poisson(1, (8, rows)).astype(float)
+    counts[:, rare] = 1
+    counts[5, rare], counts[6, rare[:3]], counts[7, level == 1] = 0, 0, 0
+    regression = prepared(x, level)
+    found = regression.refit(counts, regression.fit())
+    assert np.isnan(found[5:]).all()
+    for own, coefficients in zip(counts[:5], found, strict=False):
+        fresh = prepared(x[own > 0], level[own > 0], own[own > 0]).fit()
+        assert (np.abs(coefficients - fresh.coefficients) < 1e-4 * np.sqrt(np.diag(fresh.covariance))).all()
+
+
+@pytest.mark.parametrize("weight", [1, 10_000])
+@pytest.mark.parametrize("cuts", [1, 2])
+def test_separation_is_found_however_large_the_cohort(weight, cuts):
+    x, level, _ = simulated(200, cuts)
+    x[:, 2] = np.arange(200) < 100
+    level[:100] = cuts
+    fit = prepared(x, level, np.full(200, weight)).fit()
+    rest = prepared(x[100:, :2], level[100:], np.full(100, weight)).fit()
+    assert fit.separated == ["c"]
+    np.testing.assert_allclose(fit.coefficients[:-1], rest.coefficients, atol=1e-7)
+    np.testing.assert_allclose(fit.covariance[:-1, :-1], rest.covariance, rtol=1e-4)
+
+
+@pytest.mark.parametrize("outlier", [1e3, 1e4, 1e5])
+def test_a_far_outlier_is_not_taken_for_separation(outlier):
+    x, level, rng = simulated(300, 1)
+    x[0, 0], level[0] = outlier, 1
+    regression = prepared(x, level)
+    fit = regression.fit()
+    assert not fit.separated
+    np.testing.assert_allclose(fit.coefficients, prepared(x[1:], level[1:]).fit().coefficients, atol=1e-8)
+    assert np.isfinite(regression.refit(rng.poisson(1, (200, 300)).astype(float), fit)).all()
+
+
+def test_firth_adds_a_half_to_each_cell_of_a_two_by_two_table():
+    fit = prepared(np.array([[0.0], [0], [1]]), np.array([0, 1, 1]), np.array([10.0, 4, 6]), firth=True).fit()
+    np.testing.assert_allclose(fit.coefficients, [np.log(4.5 / 10.5), np.log(6.5 / 0.5 * 10.5 / 4.5)], atol=1e-6)
+
+
+def test_a_penalised_fit_is_the_one_that_scipy_finds():
+    x, level, _ = simulated(200, 1)
+    penalty, design = np.diag([30.0, 5, 0]), np.column_stack([np.ones(200), x])
+
+    def deviance(b):
+        return 2 * np.logaddexp(0, (1 - 2 * level) * (design @ b)).sum()
+
+    best = minimize(lambda b: deviance(b) + b[1:] @ penalty @ b[1:], np.zeros(4), jac="3-point", tol=1e-8).x
+    information = (design.T * expit(design @ best) * expit(-design @ best)) @ design
+    regression = prepared(x, level)
+    found, df = regression.penalised(penalty[None], regression.fit())
+    assert found[0] == pytest.approx(deviance(best), abs=1e-5)
+    assert df[0] == pytest.approx(np.trace(np.linalg.solve(information + np.diag([0, 30, 5, 0]), information)) - 1)
+
+
+@pytest.mark.parametrize("cuts", [1, 3])
+def test_recalibration_is_a_fit_on_the_score_alone(cuts):
+    x, level, rng = simulated(400, cuts)
+    scores, weights = np.vstack([3 * x[:, 0], x[:, 1] + 2, np.ones(400)]), rng.integers(1, 4, (3, 400)).astype(float)
+    found = recalibrate(scores, level, weights)
+    assert found.singular.tolist() == [False, False, True]
+    for i in (0, 1):
+        np.testing.assert_allclose(
+            found.theta[i], prepared(scores[i, :, None], level, weights[i]).fit().coefficients, atol=1e-6
+        )
+
+
+def test_collinear_and_constant_columns_are_named():
+    x, level, _ = simulated(50, 1)
+    with pytest.raises(InputError, match="'d' is collinear with 'a' and 'c'"):
+        prepared(np.column_stack([x, 5 + x[:, 0] - 2 * x[:, 2]]), level)
+    with pytest.raises(InputError, match="'d' has the same value"):
+        prepared(np.column_stack([x, np.full(50, 0.1)]), level)
