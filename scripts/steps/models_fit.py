@@ -4,7 +4,7 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     models = fit_analysis(step.settings, step.read)
-    tables = model_tables(models, step.settings["min_cell"])
+    tables = model_tables(models, step.settings["min_cell"], step.settings["risk_columns"])
     for warning in tables["warnings"]["warning"]:
         step.warn(f"models.{step.wildcards.name}: {warning}")
     step.write(**tables)

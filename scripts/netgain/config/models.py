@@ -9,7 +9,7 @@ from netgain.errors import InputError, listing, nearest
 from netgain.pipeline.files import sha256
 from netgain.regression.formula import Formula, parse_formula
 
-_STRATEGIES, _RISK_FILE = ("all", "none"), ("row", "event")
+_RESERVED = ("all", "none", "row", "event")
 _MAX_BAND_CELLS = 20_000_000
 _STEP_KEYS = {
     "fit": "data formulas outcome_levels event_level levels risk_columns simulated min_cell",
@@ -82,7 +82,7 @@ def _formulas(key: str, analysis: Config, formulas: dict[str, Formula]) -> Itera
     elif len(outcomes) > 1:
         yield f"{key}.formulas have the outcomes {listing(sorted(map(repr, outcomes)))}. Give each its own analysis."
     for model in formulas:
-        if model in (*_STRATEGIES, *_RISK_FILE):
+        if model in _RESERVED:
             yield f"{key}.formulas cannot use the name {model!r}, which the tables use. Choose another."
     variables = {variable for formula in formulas.values() for variable in formula.variables}
     compared = [model for pair in analysis["comparisons"] or () for model in pair]
@@ -115,8 +115,8 @@ def _decision(key: str, decision: Config | None, formulas: dict[str, Formula]) -
     if not decision:
         return
     for column in decision["risk_columns"]:
-        if column in (*formulas, *_STRATEGIES, *(formula.outcome for formula in formulas.values())):
-            yield f"{key}.risk_columns names {column!r}, which is the outcome or another curve's name. Rename one."
+        if column in (*formulas, *_RESERVED, *(formula.outcome for formula in formulas.values())):
+            yield f"{key}.risk_columns names {column!r}, a name that the tables already use. Rename the column."
     if decision["show"] and decision["show"][0] >= decision["show"][1]:
         yield f"{key}.show is {decision['show']}; the lower end comes first."
     if (cells := len(decision["grid"]) * decision["bootstrap"]) > _MAX_BAND_CELLS:

@@ -94,7 +94,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
             axes.axhline(1, **REFERENCE)
             axes.set_ylim(min(0.9, max(0.9 * low, shown.min() / 5)), max(1.1, min(1.1 * high, 5 * shown.max())))
             log_axis(axes, "y")
-    figure.supylabel("Predicted risk" if measure == "risk" else "Odds ratio against the typical value")
+    figure.supylabel("Predicted risk" if measure == "risk" else "Odds ratio")
     handles = {label(model): index for model, index in order.items()}
     for name, index in handles.items():
         all_axes[-1].plot([], [], **line(index), marker=point(index)["marker"], label=name)
@@ -174,7 +174,7 @@ def risk_difference(table: pd.DataFrame) -> Figure:
         axes.set(title=label(f"{model} − {base}", 26), xlabel=label(f"Risk under {base}"))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         percent_axis(axes.xaxis)
-    figure.supylabel("Change in risk (percentage points)")
+    figure.supylabel("Change in risk (% points)")
     legend_below(figure)
     return figure
 

@@ -86,5 +86,5 @@ def gains(differences: pd.DataFrame, table: pd.DataFrame, settings: Mapping[str,
         axes.axhline(0, **TREAT_NONE)
         axes.set_title(label(f"{model} − {base}", 26))
         _threshold_axis(axes, span, settings["mark"])
-    figure.supylabel("Apparent gain per 1,000 (net cases)")
+    figure.supylabel("Apparent net gain per 1,000")
     return figure

@@ -28,6 +28,7 @@ def effects_table(model: Model, interval: float, ranges: Mapping[str, Sequence[f
         with np.errstate(over="ignore"):
             odds_ratio = np.exp(_with_limits(model, rows - origin, z))
         odds_ratio[:, (rows != origin)[:, model.fit.infinite].any(axis=1)] = np.nan
+        odds_ratio[np.isinf(odds_ratio)] = np.nan
         measures = dict(zip(_MEASURES, [*expit(_with_limits(model, rows, z)), *odds_ratio], strict=True))
         about = {"variable": name, "point": np.arange(1, len(values) + 1), "value": np.array(values, dtype=object)}
         kind = "factor" if encoding.levels else "number"

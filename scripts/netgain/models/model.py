@@ -17,6 +17,8 @@ from netgain.regression.design import Design
 from netgain.regression.fit import Fit, Regression
 from netgain.regression.formula import Formula
 
+_MAX_CELLS = 50_000_000
+
 
 @dataclass(frozen=True)
 class Model:
@@ -30,9 +32,14 @@ class Model:
     @classmethod
     def of(cls, sample: Sample, formula: Formula) -> Self:
         design = Design.build(formula, sample.data, sample.levels)
-        x = design.matrix(sample.data)
-        if len(sample) < len(design.names) + sample.cuts:
+        size = len(design.names) + sample.cuts
+        if len(sample) < size:
             raise InputError("There are fewer complete rows than coefficients. Use fewer terms.")
+        if len(sample) * size > _MAX_CELLS:
+            raise InputError(
+                f"Rows times coefficients is {len(sample) * size:,}; the limit is {_MAX_CELLS:,}. Use fewer."
+            )
+        x = design.matrix(sample.data)
         fit = Regression(x, sample.level, names=design.names).fit()
         return cls(sample, design, fit, _logit(x, fit, sample))
 
@@ -137,6 +144,8 @@ class Model:
             notes.append(
                 f"the outcome is separated by {listing(map(repr, self.fit.separated))}, with no finite estimate. "
                 "Merge rare levels or use fewer terms."
+                + " Its likelihood was still rising, so its LR is a lower bound."
+                * (not self.fit.settled)
             )
         return notes
 

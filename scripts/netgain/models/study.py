@@ -1,6 +1,6 @@
 """One named analysis of the config, from its settings to its tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,16 +53,17 @@ def fit_tables(models: Models, min_cell: int) -> Tables:
     }
 
 
-def model_tables(models: Models, min_cell: int) -> Tables:
+def model_tables(models: Models, min_cell: int, risk_columns: Sequence[str]) -> Tables:
     """Those of `fit_tables`, the equations, and `risks`, which has a row per patient."""
     sample = _sample(models)
     rows = {"row": np.flatnonzero(sample.complete) + 1, "event": sample.event}
+    rows |= {name: model.risk for name, model in models.items()}
     return {
         **fit_tables(models, min_cell),
         "knots": by_model({name: model.knots() for name, model in models.items()}),
         "equation": by_model({name: equation_table(model) for name, model in models.items()}),
         "risk_histogram": by_model({name: risk_histogram(model, min_cell) for name, model in models.items()}),
-        "risks": pd.DataFrame(rows | {name: model.risk for name, model in models.items()}),
+        "risks": pd.DataFrame(rows | {name: sample.data[name].to_numpy() for name in risk_columns}),
         "warnings": pd.DataFrame({"warning": all_warnings(models)}),
     }
 

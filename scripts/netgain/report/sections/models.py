@@ -129,7 +129,9 @@ def _exhibits(
     if fit["df"].any():
         band = f"the others at their typical values. Bands ({level}) are those of the first model with the variable."
         yield results.picture("effects_risk", f"The risk of {event} along each variable, with {band}", key=True)
-        yield results.picture("effects_odds_ratio", f"The odds ratio along each variable, with {band}")
+        yield results.picture(
+            "effects_odds_ratio", f"The odds ratio against each variable's typical value, with {band}"
+        )
         anova = results.table("anova", text=_TEXT)
         tests = {"wald_chi2": "Wald χ²", "df": "df", "p": "p"}
         shown = relabel(anova.assign(p=p_cell(anova["p"])), model="Model", term="Term", part="Part", **tests)

@@ -1,0 +1,43 @@
+import numpy as np
+
+from netgain.tables.disclosure import is_small
+
+
+def test_extremes_are_shown_only_without_the_small_cell_rule(analyse, patients):
+    patients["x"] = np.arange(300) / 2
+    shown, hidden = (analyse(patients, "y ~ x", min_cell)["describe"].iloc[1] for min_cell in (1, 5))
+    assert shown[["lowest", "highest"]].tolist() == ["0 0.5 1 1.5 2", "147.5 148 148.5 149 149.5"]
+    assert hidden[["lowest", "highest"]].isna().all()
+    assert hidden["mean"] == shown["mean"] == 74.75
+
+
+def test_a_small_count_cannot_be_had_from_the_total_or_a_moment(analyse, patients):
+    patients["rare"], patients["stage"] = np.arange(300) < 3, [0] * 200 + [1] * 98 + [2] * 2
+    patients.loc[298:, "age"] = np.nan
+    run = analyse(patients, "y ~ rare + stage + age")
+    counts, described = run["frequencies"].set_index("variable"), run["describe"].set_index("variable")
+    assert counts.loc["rare", ["count", "share"]].isna().all(axis=None)
+    assert counts.loc["stage", "count"].isna().tolist() == [False, True, True]
+    assert described.loc[["rare", "stage"], ["info", "mean", "gmd"]].isna().all(axis=None)
+    assert described.loc["age", ["n", "missing"]].isna().all()
+
+
+def test_the_histogram_is_closed_on_the_right_and_hides_small_bins(analyse, patients):
+    run = analyse(patients[:40].assign(y=np.arange(40) % 4 == 0), "y ~ 1")
+    assert run["risk_histogram"].query("count > 0")[["bin_upper", "count"]].values.tolist() == [[0.25, 40]]
+    true, shown = (analyse(patients, "y ~ age", min_cell)["risk_histogram"]["count"] for min_cell in (1, 5))
+    assert true.sum() == 300
+    assert shown.isna().tolist() == is_small(true, 5).tolist()
+
+
+def test_dropping_small_counts_leaves_no_small_step_in_any_curve(analyse, patients):
+    formulas, events = {"a": "y ~ age", "b": "y ~ age + log(marker)"}, patients["y"].sum()
+    full, thin = (analyse(patients, formulas, decision={"bootstrap": 0, "drop_small_counts": d}) for d in (False, True))
+    assert full["decision"]["threshold"].nunique() == 1001
+    assert thin["decision"].equals(full["decision"].query("not small_count"))
+    assert set(thin["decision_difference"]["threshold"]) == set(thin["decision"]["threshold"])
+    for strategy in formulas:
+        rows = thin["decision"].query(f"policy == 'opt_in' and strategy == '{strategy}'")
+        assert rows["sensitivity"].nunique() > 5
+        for flagged, total in ((rows["sensitivity"], events), (1 - rows["specificity"], 300 - events)):
+            assert not is_small(np.diff([1, *flagged, 0]) * total, 5).any()
