@@ -1,6 +1,7 @@
 """Known weights: exact sums, against independent figures and plain enumeration."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from scipy.stats import binom
 
 from netgain.sweeps.frontiers import frontiers, summary
 from netgain.sweeps.genotypes import Linkage, dosage_law
-from netgain.sweeps.population import Population
+from netgain.sweeps.population import Population, Populations
 from sweeps.scenarios import as_variants, enumerated_gain, population, reference, sweep
 
 LOCI = {"from": 1, "to": 20}
@@ -184,7 +185,11 @@ def test_a_threshold_that_no_one_reaches_has_no_verdict():
 
 def test_an_ensemble_gives_medians_with_each_member_against_its_own_mcid():
     toy, rng = population("toy"), np.random.default_rng(3)
-    members = [Population.of(toy.logit, rng.dirichlet(20 * toy.share), toy.thresholds, 0.2) for _ in range(6)]
+    ensemble = SimpleNamespace(profiles=toy.logit, members=rng.dirichlet(20 * toy.share, 6))
+    equations = {"baseline": SimpleNamespace(logit=lambda profiles: profiles)}
+    members = Populations(None, equations, ensemble, toy.thresholds, 0.2)("baseline", "copula_ensemble")
+    mcids = 0.2 * (ensemble.members * toy.risk) @ (toy.risk[:, None] >= toy.thresholds)
+    np.testing.assert_allclose([member.mcid for member in members], mcids)
     axes = {"n_loci": [1, 2, 4], "odds_ratio": 2.2, "raf": 0.3, "scheme": ["profile", "global"], "sigma": [0, 0.2]}
     found = sweep(axes, members, replicates=4)
     each = pd.concat([sweep(axes, [member], replicates=4) for member in members]).groupby(level=0)

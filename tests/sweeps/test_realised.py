@@ -59,7 +59,7 @@ def test_given_weights_match_exact_convolution():
 @pytest.mark.parametrize("scheme", ["profile", "global"])
 @pytest.mark.parametrize("scale", [0.05, 1, 8])
 def test_the_kernel_solves_the_same_recentring_as_the_core(scheme, scale):
-    people, half = population(), 400
+    people, half = population(), 800
     term, chance = scale * (np.arange(13) - 3.6), binom.pmf(np.arange(13), 12, 0.3)
     nodes, (curve, targets, offset) = np.zeros(2 * half + 1), tabulate_recentring(people, scheme)
     for value, mass in zip(term, chance, strict=True):
@@ -67,7 +67,7 @@ def test_the_kernel_solves_the_same_recentring_as_the_core(scheme, scale):
     roots = np.empty(len(targets))
     kernels._invert(nodes, np.pad(curve, 2 * half, mode="edge"), targets, roots)
     mean_risks = [expit(u[:, None] + term) @ chance for u in (roots + offset, people.intercepts(term, chance, scheme))]
-    np.testing.assert_allclose(*mean_risks, rtol=2e-3)  # third-order errors on a grid of 0.25
+    np.testing.assert_allclose(*mean_risks, rtol=2.5e-4)  # third-order errors of the grid
 
 
 @pytest.mark.parametrize(("raf", "scale"), [(0.02, 0.5), (0.3, 0.3), (0.5, 6), (0.9, 1)])
@@ -79,6 +79,18 @@ def test_rare_alleles_and_wild_weights_match_enumeration(raf, scale):
         exact = enumerated_gain(population(), scheme, 0.7, 1, [raf] * 6, weights)
         errors.append(panel_gain(population(), scheme, 0.7, 1, panels)[0] - exact)
     assert np.abs(errors).max() < 2e-4
+
+
+@pytest.mark.parametrize("scheme", ["profile", "global"])
+def test_a_cell_is_the_summary_of_its_studies_enumerated_one_by_one(scheme):
+    toy, draws = population("toy", (0.1, 0.6)), Draws.latin_hypercube(1, 5, 6)
+    axes = {"n_loci": 5, "odds_ratio": 2.2, "raf": 0.2, "sigma": 0.25, "raf_spread": 0.6, "pathway_share": 0.8}
+    cells = sweep(axes | {"scheme": scheme}, [toy], replicates=6)
+    raf = np.clip(0.2 * np.exp(0.6 * draws.frequency), 0.02, 0.5)
+    weights = np.log(2.2) + 0.25 * np.sqrt(0.16 / (raf * (1 - raf))) * draws.error
+    gains = [enumerated_gain(toy, scheme, np.log(2.2), 0.8, *study) for study in zip(raf.T, weights.T, strict=True)]
+    expected = [np.median(gains, axis=0), np.mean(gains, axis=0), np.std(gains, axis=0, ddof=1)]
+    np.testing.assert_allclose(cells[["gain", "gain_mean", "gain_sd"]].T, expected, rtol=0, atol=2e-5)
 
 
 def test_two_hundred_loci_match_an_exact_sum_over_two_groups_of_weights():

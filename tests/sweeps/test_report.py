@@ -40,7 +40,11 @@ def reported(sweeps):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(table_bytes(table))
         files.append(f"{name}.csv")
-    settings = config["sweeps"] | {"scenarios": list(derived["scenarios"]), "mcid_fraction": 0.2}
+    settings = config["sweeps"] | {
+        "scenarios": list(derived["scenarios"]),
+        "estimated": derived["estimated"],
+        "mcid_fraction": 0.2,
+    }
     return section(Results("sweeps", None, [f"results/sweeps/{file}" for file in files], settings, False))
 
 
@@ -51,8 +55,8 @@ def reported(sweeps):
         ({"thresholds": 0.999, "scenarios": {"a": GRID}, "polygenic": {"or_per_sd": 2}}, "there is no MCID to reach"),
         ({"thresholds": 0.001, "scenarios": {}, "polygenic": {"or_per_sd": 2, "curves_at": []}}, "No polygenic score"),
         ({"scenarios": {"a": GRID | {"tag_r": 0.9}}}, "in the median discovery study (tag r 0.9)"),
-        ({"scenarios": {"a": GRID | {"pathway_share": 0.2}}}, "no architecture of the scenario a reaches it"),
-        ({"scenarios": {"a": GRID | {"raf": [0.001, 0.002, 0.3]}}}, "for a risk allele of frequency 30%"),
+        ({"scenarios": {"a": GRID | {"pathway_share": 0.2}}}, "no genetic score of the scenario a reaches it"),
+        ({"scenarios": {"a": GRID | {"raf": [0.001, 0.002, 0.3]}}}, "At a risk-allele frequency of 30%"),
         ({"scenarios": {"a": GRID | {"sigma": [0, 0.1, 0.4]}}}, "with 952 subjects and"),
         (
             {"scenarios": {"a": GRID | {"variants": {"x": {"n_loci": 20}, "y": {"raf": 0.1}}}}},
@@ -79,6 +83,14 @@ def test_the_contour_runs_between_the_cells_that_reach_the_mcid_and_those_that_d
     cells = sweep({"n_loci": [20, 2], "odds_ratio": [1.2, 3], "raf": 0.3}).query("threshold == 0.05")
     contour = figures.heat_map(cells).axes[0].collections[1].get_segments()
     assert np.array(contour).tolist() == [[[0.5, 0.5], [1.5, 0.5]], [[0.5, 0.5], [0.5, 1.5]]]
+
+
+def test_a_threshold_without_an_mcid_gets_no_panel():
+    cells = sweep(GRID, [population("public", (0.999, 0.2))])
+    for figure in (figures.heat_map(cells), figures.frontier(frontiers(cells, None))):
+        assert [title for axes in figure.axes if (title := axes.get_title("left") or axes.get_title())] == [
+            "Threshold 20%, frequency 30%"
+        ]
 
 
 def test_none_is_drawn_above_the_most_loci():

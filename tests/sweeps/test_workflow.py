@@ -81,6 +81,13 @@ def test_editing_one_scenario_reruns_only_that_one(finished):
     assert "name=ceiling" not in run.output
 
 
+def test_only_the_ensembles_scenario_waits_for_the_copula(study):
+    study.configure(demo_config("cohort", "baseline", "copula", "sweeps"))
+    for name, waits in {"ceiling_published": False, "ceiling_ensemble": True}.items():
+        jobs = study.run("--dry-run", f"results/sweeps/{name}/cells.csv").jobs
+        assert any(job.startswith("copula") for job in jobs) == waits
+
+
 def test_an_impossible_scenario_stops_before_any_job(study):
     broken = copy.deepcopy(CONFIG)
     broken["sweeps"]["scenarios"]["ceiling"]["population"] = "copula_ensemble"
@@ -106,5 +113,5 @@ def test_a_continuous_model_with_a_threshold_that_no_one_reaches(study):
     assert list(study.table("sweeps/weak/cells")["reaches_mcid"].isna()) == [True, False]
     assert study.table("sweeps/polygenic_gain").empty
     assert "At a threshold of 10% the gain that matters" in page(study)
-    assert "no architecture of the scenario weak reaches it" in page(study)
+    assert "no genetic score of the scenario weak reaches it" in page(study)
     assert "flags no one at 99%" in page(study)

@@ -97,6 +97,7 @@ rule sweeps:
             settings={
                 **pick("sweeps", "thresholds", "replicates", "reliable_share", "discovery", "polygenic"),
                 "scenarios": list(SWEEPS["scenarios"]),
+                "estimated": SWEEPS["estimated"],
                 "mcid_fraction": CONFIG["derived"]["dca"]["mcid_fraction"],
             },
             synthetic=SYNTHETIC,

@@ -40,7 +40,7 @@ def _estimates(axes: Axes) -> bool:
 
 
 def resolve(config: Config) -> Iterator[str]:
-    """Also leaves in `derived.sweeps` each scenario's own settings, and the figures that it gets."""
+    """Also leaves in `derived.sweeps` each scenario's own settings, and the scenarios of each kind."""
     sweeps = config["sweeps"]
     sweeps["thresholds"] = sweeps["thresholds"] or config["derived"]["dca"]["thresholds"]
     if not (config["cohort"] and config["baseline"]):
@@ -56,7 +56,7 @@ def resolve(config: Config) -> Iterator[str]:
         if study["cases"] >= study["subjects"]:
             yield f"sweeps.polygenic.studies.{name}.cases must be below its subjects, which count the cases too."
 
-    derived: dict[str, Any] = {"scenarios": {}, "ensemble": [], "heat_map": [], "frontier": []}
+    derived: dict[str, Any] = {"scenarios": {}, "estimated": [], "ensemble": [], "heat_map": [], "frontier": []}
     config["derived"]["sweeps"] = derived
     for name, scenario in sweeps["scenarios"].items():
         own = {key: values for key, values in scenario.items() if key != "variants"}
@@ -92,6 +92,7 @@ def _enter(derived: dict[str, Any], name: str, variants: Mapping[str, Axes], con
     )
     for kind, applies in {
         "ensemble": any("copula_ensemble" in axes["population"] for axes in variants.values()),
+        "estimated": estimates,
         "heat_map": not estimates,
         "frontier": estimates or compares,
     }.items():

@@ -1,5 +1,6 @@
 """Figures of the architecture sweeps and the polygenic benchmark."""
 
+import math
 import textwrap
 from collections.abc import Iterator
 from itertools import product
@@ -51,7 +52,8 @@ def _note(figure: Figure, text: str) -> None:
 
 def heat_map(cells: pd.DataFrame) -> Figure:
     """Gain as a multiple of the MCID by loci and odds ratio in a scenario's first setting, with the MCID's contour."""
-    rows = first_setting(cells).dropna(subset="ratio")
+    shown = first_setting(cells)
+    rows = shown.dropna(subset="ratio")
     if rows.empty:
         return nothing_to_show(_NO_MCID)
     figure, parts = _grid(rows, 0)
@@ -61,13 +63,12 @@ def heat_map(cells: pd.DataFrame) -> Figure:
         mesh = axes.pcolormesh(*edges, ratio.to_numpy(), cmap="Blues", vmin=0, vmax=_TOP_RATIO, rasterized=True)
         axes.add_collection(LineCollection(_boundary(ratio.to_numpy() >= 1), color=INK, capstyle="projecting"))
     for axis, values in ((axes.xaxis, ratio.columns), (axes.yaxis, ratio.index)):
-        shown = np.arange(len(values))[:: -(len(values) // -5)]
-        shown += len(values) - 1 - shown[-1]
-        axis.set_ticks(shown, [f"{value:g}" for value in values[shown]])
+        ticks = np.arange(len(values) - 1, -1, -math.ceil(len(values) / 5))
+        axis.set_ticks(ticks, [f"{value:g}" for value in values[ticks]])
     figure.supylabel("Loci")
     bar = figure.colorbar(mesh, ax=figure.axes, extend="max", aspect=30, pad=0.02, label="Gain ÷ MCID")
     bar.ax.axhline(1, color=INK)
-    _note(figure, setting_labels(cells).iloc[0].capitalize() if len(first_setting(cells)) < len(cells) else "")
+    _note(figure, f"Shown for {setting_labels(cells).iloc[0]}" if len(shown) < len(cells) else "")
     return figure
 
 
@@ -105,13 +106,15 @@ def _few_settings(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
 
 def frontier(frontiers: pd.DataFrame) -> Figure:
     """The fewest loci that reach the MCID against the odds ratio, with a line per setting."""
-    rows = frontiers[frontiers["kind"] == "min_loci"]
+    rows = frontiers[(frontiers["kind"] == "min_loci") & (frontiers["mcid"] > 0)]
+    if rows.empty:
+        return nothing_to_show(_NO_MCID)
     rows = rows[rows["criterion"] == ("median" if (rows["criterion"] == "median").any() else "known")]
     rows, notes = _few_settings(rows)
     rows = rows.assign(label=setting_labels(rows)).sort_values("odds_ratio", kind="stable")
     labels = list(rows.sort_index()["label"].unique())
     columns = 3 if max(map(len, labels)) <= 32 else 2
-    figure, parts = _grid(rows, 0.025 * -(len(labels) // -columns))
+    figure, parts = _grid(rows, 0.025 * math.ceil(len(labels) / columns))
     most = frontiers["n_loci"].max()
     none = 1.15 * most
     for axes, part in parts:

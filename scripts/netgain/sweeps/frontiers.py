@@ -35,12 +35,12 @@ def frontiers(cells: pd.DataFrame, reliable_share: float | None) -> pd.DataFrame
     for kind, searched in _KINDS.items():
         keys = ["variant", *(axis for axis in AXES if axis != searched), "threshold"]
         line = cells.groupby(keys, sort=False).ngroup()
-        lines = cells.loc[~line.duplicated(), keys].reset_index(drop=True)
+        lines = cells.loc[~line.duplicated(), [*keys, "mcid"]].reset_index(drop=True)
         for criterion, (excess, error) in surplus.items():
             reached = {"value": excess >= 0, "value_low": excess + error >= 0, "value_high": excess - error >= 0}
             first = pd.DataFrame({name: cells[searched].where(rows) for name, rows in reached.items()})
             tables.append(lines.assign(kind=kind, criterion=criterion).join(first.groupby(line).min()))
-    return pd.concat(tables, ignore_index=True)[["variant", *AXES, "threshold", "kind", "criterion", *reached]]
+    return pd.concat(tables, ignore_index=True)[["variant", *AXES, "threshold", "kind", "criterion", *reached, "mcid"]]
 
 
 def summary(cells: pd.DataFrame) -> pd.DataFrame:

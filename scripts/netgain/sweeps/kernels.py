@@ -12,7 +12,7 @@ import numpy as np
 
 from netgain.core.arrays import Floats, Ints
 
-NODE = 0.25  # spacing, in logits, of the grid on which a score's mean risk is tabulated
+NODE = 0.125  # spacing, in logits, of the grid on which a score's mean risk is tabulated
 CLUMP = 8  # neighbouring lattice points that count as one for that purpose, with their mean and variance
 _NEGLIGIBLE = 1e-10
 _HEAVY = 1e-3  # the errors of lighter points, which flag merged risks whole, cancel

@@ -21,7 +21,8 @@ _BEST_CASE = {
 
 
 def _departures(cell: pd.Series) -> str:
-    return describe(cell, [axis for axis, value in _BEST_CASE.items() if cell[axis] != value])
+    axes = [axis for axis, value in _BEST_CASE.items() if cell[axis] != value]
+    return describe(cell, [*axes, "block_size", "estimation"] if "linkage_rho" in axes else axes)
 
 
 def _loci(count: float) -> str:
@@ -43,7 +44,7 @@ class _Sweeps:
 
     @property
     def estimated(self) -> list[str]:
-        return [name for name in self.names if not self.results.has(f"{name}/heat_map.png")]
+        return self.results.settings["estimated"]
 
     def cells(self, name: str) -> pd.DataFrame:
         if name not in self._cells:
@@ -63,7 +64,7 @@ def _loci_needed(cells: pd.DataFrame, name: str, threshold: float) -> str:
     if reached.empty:
         best = grid.loc[grid["ratio"].idxmax()]
         return (
-            f"{opening}, and no architecture of the scenario {name} reaches it {how}. The best, "
+            f"{opening}, and no genetic score of the scenario {name} reaches it {how}. The best, "
             f"{_loci(best['n_loci'])} with an odds ratio of {best['odds_ratio']:g} per allele at a frequency of "
             f"{percent(best['raf'])}, gains {number(1000 * best['gain'])} per 1,000."
         )
@@ -72,12 +73,11 @@ def _loci_needed(cells: pd.DataFrame, name: str, threshold: float) -> str:
     fewest = reached[reached["raf"] == raf].groupby("odds_ratio")["n_loci"].min()
     weakest, *others = some_of(fewest.index.to_series(), 3)
     examples = [f"{_loci(fewest[weakest])} of odds ratio {weakest:g} per allele"]
-    examples += [f"{number(fewest[ratio])} of {ratio:g}" for ratio in others]
+    examples += [f"{_loci(fewest[ratio])} of {ratio:g}" for ratio in others]
     choices = " or ".join(filter(None, [", ".join(examples[:-1]), examples[-1]]))
     return (
-        f"{opening}. Of the sizes tried, and {how}, a genetic score first reaches it with {choices}, for a risk allele "
-        f"of frequency {percent(raf)}; {number(len(reached))} of the {number(len(grid))} architectures "
-        f"({percent(len(reached) / len(grid))}) do."
+        f"{opening}, and {percent(len(reached) / len(grid))} of the {number(len(grid))} genetic scores tried reach it "
+        f"{how}. At a risk-allele frequency of {percent(raf)} that takes {choices}."
     )
 
 
@@ -93,15 +93,15 @@ def _cost_of_estimation(sweeps: _Sweeps, threshold: float) -> str:
         if cells.empty:
             continue
         kept = cells.groupby("discovery_subjects")["fraction_of_known"].median()
-        sizes = [
-            f"{percent(kept[subjects], 2)} with {number(round(subjects))} subjects"
-            for subjects in reversed(some_of(kept.index.to_series(), 2))
-        ]
+        largest, *smallest = reversed(some_of(kept.index.to_series(), 2))
         first = cells.assign(sigma=0).iloc[0]
-        setting = ", ".join(filter(None, [_departures(first), f"frequency {percent(first['raf'])}"]))
+        task = "finds the loci" if first["candidates"] > 1 else "only has to weight loci that are already known"
+        task += f" ({departures})" if (departures := _departures(first)) else ""
         return (
-            f"If the weights must be estimated in a discovery study ({setting}), the share of that gain which a "
-            f"large enough score typically keeps is {' and '.join(sizes)}."
+            f"If a discovery study {task}, such a score typically keeps {percent(kept[largest], 2)} of its gain with "
+            f"{number(round(largest))} subjects"
+            + "".join(f" and {percent(kept[size], 2)} with {number(round(size))}" for size in smallest)
+            + "."
         )
     return ""
 
@@ -161,7 +161,7 @@ def _fewest_loci(results: Results, name: str) -> Listing:
     rows = first_setting(rows[rows["kind"] == "min_loci"])
     rows = rows[rows["raf"] == some_of(rows["raf"], 1)[0]]
     table = pd.DataFrame({"Odds ratio": rows["odds_ratio"].unique()})
-    for (threshold, criterion), part in rows.groupby(["threshold", "criterion"], sort=False):
+    for (threshold, criterion), part in rows[rows["mcid"] > 0].groupby(["threshold", "criterion"], sort=False):
         table[f"At {percent(threshold)}, {criterion}"] = part["value"].to_numpy()
     caption = f"Fewest loci that reach the MCID in the first setting of {name}, at a frequency of "
     return Listing("fewest_loci", table, f"{caption}{percent(rows['raf'].iloc[0])}. A dash is none of those tried.")
