@@ -68,6 +68,7 @@ TEXT_VARIANTS = {
     "header again": CLEAN.replace("\n7", "\nid,dose,site\n7"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "ids as decimals": CLEAN.replace("\n7,", "\n 7.0 ,"),
+    "decomposed accents": CLEAN.replace("Å", "A\u030a"),
     "NA": CLEAN.replace(",,", ",NA,"),
 }
 

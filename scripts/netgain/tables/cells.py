@@ -1,6 +1,7 @@
 """What one stored cell means. A parser raises `BadCell` with a reason that never quotes the cell."""
 
 import re
+import unicodedata
 from datetime import date, datetime, timedelta
 
 _YES_NO = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "n": 0.0}
@@ -22,10 +23,10 @@ class BadCell(ValueError):
 
 
 def as_text(cell: object) -> str:
-    """The cell as trimmed text; a whole number has no decimals."""
+    """The cell as trimmed text, accents in one form; a whole number has no decimals."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return "" if cell is None else str(cell).strip()
+    return "" if cell is None else unicodedata.normalize("NFC", str(cell).strip())
 
 
 def _without_zero_decimals(text: str) -> str:
