@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Without bytecode, every job's imports take three times as long.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-cluster lint format benchmarks docs
+.PHONY: demo test test-cluster test-conda lint format benchmarks docs
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
@@ -24,6 +24,10 @@ test-cluster:
 	$(PYTHON) -m venv .venv-cluster
 	.venv-cluster/bin/python -m pip install --quiet -r requirements.lock -e ".[slurm]"
 	.venv-cluster/bin/pytest tests/cluster/on_slurm.py
+
+# Needs micromamba.
+test-conda: .venv/installed
+	$(BIN)/pytest tests/cluster/in_conda.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .
