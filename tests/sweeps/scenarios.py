@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from netgain.config.sweeps import AXES
 from netgain.core.binning import Bins
+from netgain.sweeps.axes import AXES
 from netgain.sweeps.frontiers import frontiers
 from netgain.sweeps.genotypes import Linkage, Panels, dosage_law
 from netgain.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring

@@ -1,6 +1,7 @@
 # Needs: a table of counts, or the cohort. Makes: for each named analysis, pooled and predicted net benefit, the value
 # of information, and forest plots.
-from netgain.config.meta import METRICS, fit_settings, plot_settings
+from netgain.config.meta import fit_settings, plot_settings
+from netgain.meta.names import METRICS
 
 META = CONFIG["meta"]
 FOREST_FORMATS = dict.fromkeys(["png", "pdf", *FIGURES["formats"]])

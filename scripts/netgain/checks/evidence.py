@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from netgain.config.evidence import PRIMARY
 from netgain.config.load import Config
+from netgain.evidence.options import PRIMARY
 from netgain.evidence.synthesis import synthesise
 from netgain.tables.table import Reader
 

@@ -1,16 +1,15 @@
 """The evidence section's settings beyond the schema."""
 
-import re
 from collections.abc import Iterator, Mapping
-from graphlib import CycleError, TopologicalSorter
+from graphlib import CycleError
 from pathlib import Path
 from typing import Any
 
 from netgain.config.load import Config
 from netgain.config.schema import DataFile
 from netgain.errors import nearest
+from netgain.evidence.options import PRIMARY, holding_order, snp_name
 
-PRIMARY = "primary"
 MAX_DRAWS = 5_000_000
 _FILES = ("studies", "haplotypes", "allele_frequencies", "corrections", "strand", "printed_checks", "linkage", "prisma")
 _USUAL_NAMES = {"haplotypes": "haplotype_counts.csv", "allele_frequencies": "allele_frequencies.csv"}
@@ -31,31 +30,6 @@ def resolve(config: Config) -> Iterator[str]:
         yield "evidence.terms has no term. Add one, such as `IL10: {risk: {rs1800896: C}}`."
     yield from _term_problems(evidence)
     yield from _scenario_problems(evidence)
-
-
-def snp_name(text: str) -> str:
-    """An rs number in lower case, and any other name as it is."""
-    return text.lower() if re.fullmatch(r"(?i)rs\d+", text) else text
-
-
-def holding_order(terms: Mapping[str, Any]) -> list[str]:
-    """The terms, each after those that it holds."""
-    return list(TopologicalSorter({name: term["holding"] for name, term in terms.items()}).static_order())
-
-
-def options_for(evidence: Mapping[str, Any], term: str, scenario: str) -> dict[str, Any]:
-    """The selection rules of one analysis: `selection`, overridden by the term and then by the scenario."""
-    own, variant = evidence["terms"][term], evidence["scenarios"][scenario]
-    options = {key: variant.get(key, own.get(key, value)) for key, value in evidence["selection"].items()}
-    return options | {"snps": variant["snps"].get(term, own["snps"]), "only_studies": variant["only_studies"]}
-
-
-def study_lists(evidence: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    """Every list of study ids in the settings, with its key."""
-    places = {f"{group}.{name}": own for group in ("terms", "scenarios") for name, own in evidence[group].items()}
-    for place, options in {"selection": evidence["selection"], **places}.items():
-        for key in ("exclude_studies", "only_studies"):
-            yield f"evidence.{place}.{key}", options.get(key) or []
 
 
 def _locate_files(evidence: dict[str, Any]) -> None:

@@ -5,10 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from netgain.config.load import Config, read_yaml
+from netgain.meta.names import COUNTS, METRICS, REPORTED
 
-COUNTS = ("tp", "tn", "n_event", "n_nonevent")
-METRICS = ("net_benefit", "relative_utility", "sensitivity", "specificity")
-REPORTED = ("estimate", "lower", "upper")
 _WISHART = ("mean", "precision", "scale", "df")
 _MAX_DRAWS = 2_000_000
 

@@ -6,13 +6,8 @@ from itertools import product
 from typing import Any
 
 from netgain.config.load import Config
+from netgain.sweeps.axes import ARCHITECTURE, AXES, SETTINGS, is_exact
 
-ARCHITECTURE = ("n_loci", "odds_ratio", "raf")
-SETTINGS = (
-    *("scheme", "pathway_share", "centre", "sigma", "raf_spread", "candidates", "tag_r", "linkage_rho"),
-    *("block_size", "estimation", "equation", "population"),
-)
-AXES = (*ARCHITECTURE, *SETTINGS)
 _ESTIMATION_AXES = ("sigma", "tag_r", "raf_spread", "linkage_rho", "estimation")
 
 MAX_THRESHOLDS = 20
@@ -25,12 +20,6 @@ MAX_KNOWN_WORK = 5_000_000
 MAX_ESTIMATED_WORK = 50_000_000
 
 Axes = Mapping[str, list[Any]]
-
-
-def is_exact(cell: Any) -> Any:
-    """Whether the weights are known, so that no discovery study is drawn. Takes one cell, or a table of them."""
-    unlinked_or_joint = (cell["linkage_rho"] == 0) | (cell["estimation"] == "joint")
-    return (cell["sigma"] == 0) & (cell["tag_r"] == 1) & (cell["raf_spread"] == 0) & unlinked_or_joint
 
 
 def _estimates(axes: Axes) -> bool:

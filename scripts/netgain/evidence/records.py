@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from netgain.config.evidence import snp_name
+from netgain.evidence.options import snp_name
 from netgain.tables.cells import BadCell, as_identifier, as_number, as_text, as_yes_no
 from netgain.tables.table import Table
 

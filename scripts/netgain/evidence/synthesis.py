@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from netgain.config.evidence import PRIMARY, holding_order, options_for, study_lists
 from netgain.core.streams import stream
 from netgain.errors import InputError, Problems, listing, nearest
 from netgain.evidence import source_checks
 from netgain.evidence.corrections import apply_edits
 from netgain.evidence.haplotypes import Genome
 from netgain.evidence.mapping import RowEffect, TermMapper
+from netgain.evidence.options import PRIMARY, holding_order, options_for, study_lists
 from netgain.evidence.pooling import SUMMARY, Posterior
 from netgain.evidence.records import Association, AuditEntry
 from netgain.evidence.selection import Selection, StudyEffect, inverse_variance, select

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from scipy.special import ndtri
 
-from netgain.config.evidence import PRIMARY
+from netgain.evidence.options import PRIMARY
 from netgain.evidence.prisma import Stage, stages
 from netgain.figures.forest import forest
 from netgain.figures.style import INK, SKY, nothing_to_show, panels

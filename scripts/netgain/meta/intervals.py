@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from netgain.config.meta import METRICS
 from netgain.core.arrays import Floats, Ints
 from netgain.core.net_benefit import net_benefit
+from netgain.meta.names import METRICS
 from netgain.meta.studies import Studies
 
 _Z = ndtri(0.975)

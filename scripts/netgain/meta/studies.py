@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netgain.config.meta import COUNTS, METRICS, REPORTED
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.errors import InputError, Problems, listing
+from netgain.meta.names import COUNTS, METRICS, REPORTED
 from netgain.tables.table import Reader, Table
 
 MAX_STUDIES = 1_000

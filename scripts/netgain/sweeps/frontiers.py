@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from netgain.config.sweeps import AXES, SETTINGS
+from netgain.sweeps.axes import AXES, SETTINGS
 
 SUMMARY_COLUMNS = [
     *("scenario", "variant", *SETTINGS, "threshold", "architectures", "share_reaching_mcid", "verdicts_uncertain"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from netgain.config.sweeps import SETTINGS
+from netgain.sweeps.axes import SETTINGS
 
 _WORDS = {
     "scheme": "{} recentring",

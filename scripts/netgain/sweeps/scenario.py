@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netgain.config.sweeps import AXES, is_exact
 from netgain.core.arrays import Ints, batches
 from netgain.layer.summaries import number_needed_to_test, ratio
+from netgain.sweeps.axes import AXES, is_exact
 from netgain.sweeps.discovery import Design, Draws, discovery_subjects
 from netgain.sweeps.genotypes import Linkage, dosage_law
 from netgain.sweeps.known import known_gain

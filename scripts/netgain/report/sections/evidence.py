@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from netgain.config.evidence import PRIMARY
 from netgain.errors import listing
+from netgain.evidence.options import PRIMARY
 from netgain.evidence.synthesis import WARNED
 from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from netgain.config.meta import METRICS
+from netgain.meta.names import METRICS
 from netgain.meta.sources import fallbacks
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 

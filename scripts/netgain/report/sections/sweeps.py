@@ -5,10 +5,10 @@ from functools import cached_property
 
 import pandas as pd
 
-from netgain.config.sweeps import SETTINGS
 from netgain.errors import listing
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 from netgain.report.sections.dca import DECISION_CURVES
+from netgain.sweeps.axes import SETTINGS
 from netgain.sweeps.labels import describe, first_setting, setting_labels, some_of
 
 _LATIN_HYPERCUBE = "McKay MD, Beckman RJ, Conover WJ. Technometrics 1979;21:239-245."
