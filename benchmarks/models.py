@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from statsmodels.discrete.discrete_model import Logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from benchmarks.models_data import FORMULA, cohort
@@ -68,8 +69,6 @@ def _beside_statsmodels(model, seconds, size):
     """The peer is given its best chance: the columns ready made and orthonormal, and no indices to compute."""
     x = np.linalg.qr(model.x - model.x.mean(axis=0))[0] * np.sqrt(len(model.sample))
     if model.sample.cuts == 1:
-        from statsmodels.discrete.discrete_model import Logit
-
         peer, found = cpu(lambda: Logit(model.sample.level, np.column_stack([np.ones(len(x)), x])).fit(disp=0))
     else:
         peer, found = cpu(lambda: OrderedModel(model.sample.level, x, distr="logit").fit(method="bfgs", disp=0))

@@ -127,6 +127,11 @@ def test_a_level_without_rows_is_dropped_with_a_warning(analyse, patients):
     ]
 
 
+def test_a_misspelt_level_is_pointed_out(analyse, patients):
+    patients.loc[:3, "site"] = "a."
+    assert "'site' has a level with very few rows" in analyse(patients, "y ~ site")["warnings"]["warning"][0]
+
+
 def test_tied_values_change_the_knots_with_a_warning(analyse, patients):
     run = analyse(patients.assign(count=np.arange(300) % 6), "y ~ rcs(count, 5)")
     assert run["fit"]["df"].item() == 3
@@ -153,7 +158,8 @@ def test_tied_values_change_the_knots_with_a_warning(analyse, patients):
         ({"x": [0] * 7 + [1.5] * 293}, "y ~ log(x)", {}, "'x' is 0 or less, so it has no log, in 7 rows"),
         ({"x": [np.inf] * 7 + [1.5] * 293}, "y ~ x", {}, "rows 2, 3, 4, 5, 6 and 2 more, column 'x'.*not a finite"),
         ({"x": ["<0.1", *range(299)]}, "y ~ x", {}, "row 2, column 'x'.*not a finite number"),
-        ({"x": np.nan}, "y ~ x", {}, "No row is complete"),
+        ({"x": np.nan}, "y ~ x", {}, "No row is complete. Leave out 'x'"),
+        ({"y": ["n/a", *[0, 1] * 149, 1]}, "y ~ age", {}, "row 2, column 'y'.*not a finite number"),
         ({}, "y ~ sex", {"decision": {"risk_columns": ["age"]}}, "column 'age': the value is not a risk from 0 to 1"),
         ({}, "y ~ site", {"effects": {"site": {"range": [0, 1]}}}, "range for 'site', which is a factor"),
         ({}, "y ~ log(age)", {"effects": {"age": {"range": [0, 9]}}}, "'age' starts at 0, which has no log"),

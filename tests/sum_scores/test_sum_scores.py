@@ -116,6 +116,20 @@ def test_the_lasso_finds_the_heavy_component_and_ends_at_the_free_fit(analyse, p
     assert cv["nonzero"][0] == 0 < cv["nonzero"][1]
 
 
+def test_held_out_rows_do_not_inform_the_offset(analyse, patients):
+    cv = analyse(patients, adjust="age", lasso={"fold_column": "fold"})["lasso_cv"]
+    z, y, losses = patients[list("abc")].to_numpy(float), patients["y"].to_numpy(), []
+    x = np.column_stack([np.ones(900), z.sum(axis=1), patients["age"]])
+    for fold in range(3):
+        out = (patients["fold"] == fold).to_numpy()
+        offset = x @ Logit(y[~out], x[~out]).fit(disp=0).params
+        path = lasso_path(offset[~out], z[~out], y[~out], np.ones(600), cv["lambda"].to_numpy())
+        logit = offset[out] + path[:, :1] + path[:, 1:] @ z[out].T
+        losses.append(2 * np.logaddexp(0, (1 - 2 * y[out]) * logit).mean(axis=1))
+    np.testing.assert_allclose(cv["cv_deviance"], np.mean(losses, axis=0), atol=1e-7)
+    np.testing.assert_allclose(cv["cv_se"], np.std(losses, axis=0, ddof=1) / np.sqrt(3), atol=1e-7)
+
+
 def test_folds_are_even_within_each_outcome():
     event = (np.arange(103) < 23).astype(int)
     counts = pd.crosstab(stratified_folds(event, 10, np.random.default_rng(0)), event)

@@ -29,7 +29,7 @@ def settle_pairs(models: Mapping[str, Model], given: Pairs | None) -> Pairs:
 
 
 def comparison_table(models: Mapping[str, Model], pairs: Pairs) -> pd.DataFrame:
-    """Likelihood-ratio tests, and the share of the model's information that the base lacks (Harrell 2015, 9.8.3)."""
+    """Likelihood-ratio tests, and the share of the model's information that the base lacks (Harrell 2015, ch. 9)."""
     rows = []
     for names in pairs:
         base, model = (models[name].indices for name in names)

@@ -1,4 +1,4 @@
-"""Would shrinking the coefficients, and the nonlinear ones more, predict better? (Harrell 2015, 9.10)"""
+"""Would shrinking the coefficients, and the nonlinear ones more, predict better? (Harrell 2015, ch. 9)"""
 
 from collections.abc import Sequence
 

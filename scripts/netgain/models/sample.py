@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools, Floats, Ints
@@ -15,6 +16,7 @@ from netgain.tables.table import Objects, Table
 
 Levels = Mapping[str, Sequence[object]]
 _TRUTH = {"false": 0.0, "true": 1.0}
+_FEW_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Sample:
         complete = frame.notna().all(axis=1).to_numpy()
         data = frame if complete.all() else frame[complete]
         if data.empty:
-            raise InputError(f"No row is complete on {listing(map(repr, frame))}. Leave out a column that is empty.")
+            raise InputError(f"No row is complete. Leave out {frame.count().idxmin()!r}, which has the fewest values.")
         listed = {name: (f"levels.{name}", given) for name, given in (levels or {}).items()}
         listed |= {} if outcome_levels is None else {outcome: ("outcome_levels", outcome_levels)}
         kept, warnings = {}, []
@@ -68,7 +70,14 @@ class Sample:
             kept[name] = [value for value in order if value in seen]
             if unused := [repr(as_text(value)) for value in order if value not in seen]:
                 warnings.append(f"{key}: no row used has {listing(unused)}, so it was dropped.")
-        order = kept.setdefault(outcome, sorted(data[outcome].unique()) if outcome not in kept else [])
+        warnings += [
+            f"{name!r} has a level with very few rows. Check it for a misspelling, or merge it with another."
+            for name, column in data.items()
+            if name not in kept and not is_numeric(column) and column.value_counts().min() < _FEW_ROWS
+        ]
+        if outcome_levels is None:
+            kept[outcome] = np.unique(data[outcome]).tolist()
+        order = kept[outcome]
         if not 2 <= len(order) <= MAX_LEVELS:
             raise InputError(
                 f"The outcome {outcome!r} has {len(order):,} level{'s' * (len(order) > 1)} in the rows used; it needs "

@@ -1,6 +1,6 @@
 """One named analysis of the config, from its settings to its tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from netgain.models.equation import equation_table
 from netgain.models.model import Model, all_warnings, by_model, fit_models, fit_table
 from netgain.models.sample import Sample, frame_of, is_numeric
 from netgain.models.wald import wald_table
-from netgain.regression.formula import parse_formula
+from netgain.regression.formula import Term, parse_formula
 from netgain.tables.table import Reader
 
 Settings = Mapping[str, Any]
@@ -30,13 +30,18 @@ def fit_analysis(settings: Settings, read: Reader) -> dict[str, Model]:
     outcome, risks = str(next(iter(formulas.values())).outcome), settings["risk_columns"]
     terms = [term for formula in formulas.values() for term in formula.terms]
     table = read(settings["data"], [outcome, *(term.variable for term in terms), *risks])
-    factors = {outcome, *settings["levels"], *(term.variable for term in terms if term.kind == "factor")}
-    frame = frame_of(table, factors, numbers=risks)
+    frame = frame_of(table, declared_factors(settings, outcome, terms), numbers=risks)
     for name in risks:
         valid = frame[name].between(0, 1) | frame[name].isna()
         table.require(name, valid.to_numpy(), "is not a risk from 0 to 1. For 5%, write 0.05")
     sample = Sample.of(frame, outcome, **{key: settings[key] for key in ("outcome_levels", "event_level", "levels")})
     return fit_models(sample, formulas)
+
+
+def declared_factors(settings: Settings, outcome: str, terms: Iterable[Term]) -> set[str]:
+    """The columns in which text may stand beside numbers, as 3+ does beside 1 and 2."""
+    names = {*settings["levels"], *(term.variable for term in terms if term.kind == "factor")}
+    return names | {outcome} if settings["outcome_levels"] else names
 
 
 def _sample(models: Models) -> Sample:

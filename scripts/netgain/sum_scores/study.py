@@ -12,7 +12,7 @@ from netgain.errors import InputError
 from netgain.limits import MAX_LEVELS
 from netgain.models.model import Model, all_warnings
 from netgain.models.sample import Sample, frame_of
-from netgain.models.study import Settings, Tables, fit_tables
+from netgain.models.study import Settings, Tables, declared_factors, fit_tables
 from netgain.regression.formula import parse_formula
 from netgain.sum_scores.equal_weights import SumScore, equal_weights
 from netgain.sum_scores.lasso import STEPS, largest_penalty, shrink_deviations, stratified_folds
@@ -28,7 +28,7 @@ def read_sum_score(settings: Settings, read: Reader) -> tuple[SumScore, Ints | N
     fold_column = settings["lasso"]["fold_column"] if settings["lasso"]["run"] else None
     columns = [outcome, *numbers, *adjust.variables]
     table = read(settings["data"], [*columns, *filter(None, [fold_column])])
-    factors = {outcome, *settings["levels"], *(term.variable for term in adjust.terms if term.kind == "factor")}
+    factors = declared_factors(settings, outcome, adjust.terms)
     frame = frame_of(replace(table, stored={name: table.stored[name] for name in columns}), factors, numbers)
     sample = Sample.of(frame, outcome, **{key: settings[key] for key in ("outcome_levels", "event_level", "levels")})
     weights = {name: settings["weights"].get(name, 1) for name in settings["components"]}
