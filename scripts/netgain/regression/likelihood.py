@@ -72,7 +72,7 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats) -> Derivatives:
     # With many fits, one product with the block's pairwise column products gives every Hessian.
     pairwise = fits > 3
     packed = np.zeros((fits, len(left) if pairwise else 0))
-    distinct = theta[:1] if (theta == theta[0]).all() else theta
+    distinct = theta[:1] if (theta == theta[:1]).all() else theta
     for rows in batches(len(signed), max(min(fits, 100), min(len(left) // 4, 500) if pairwise else size)):
         block = signed[rows].T
         part, slope, curvature = trial_terms(distinct @ block, weights[:, rows])
