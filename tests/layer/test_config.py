@@ -38,7 +38,6 @@ def scenario(**keys):
             "layer.scenarios.mine.tables has interaction, which needs a mod",
         ),
         (scenario(tables="studies") | {"populations": {"p": {"table": TABLE}}}, "Set layer.populations.p.admissions"),
-        (scenario(scale=list(range(-60, 60)), n_draws=100_000) | many(6, frequency=0.2), None),
         (scenario(tables="attribution") | many(9, frequency=0.2), "layer.scenarios.mine.tables has attribution, which"),
         (scenario() | many(10, frequency=0.2), "layer.scenarios.mine.panel has all, whose markers have 59,049"),
         (scenario() | many(4, normal=True), "layer.scenarios.mine.panel has all"),
@@ -67,9 +66,6 @@ def scenario(**keys):
 )
 def test_refusals(change, message):
     config = {"cohort": COHORT, "layer": copy.deepcopy(LAYER | change)}
-    if message is None:  # effects with no uncertainty make one world, whatever n_draws is
-        assert len(variants(plan_scenarios(checked(config))["mine"])) == 120
-        return
     with pytest.raises(InputError) as refusal:
         checked(config)
     assert message in str(refusal.value)

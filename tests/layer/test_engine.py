@@ -15,7 +15,7 @@ from scipy.special import expit, logit, ndtr
 from layer.building import layer_of, small_population, snps
 from layer.plain import exact_gain, shifted
 from netgain.errors import InputError
-from netgain.layer import attribution, gain
+from netgain.layer import attribution, engine
 from netgain.layer.accuracy import accuracy_table
 from netgain.layer.attribution import attribution_table, shapley_values, subset_gains
 from netgain.layer.engine import Score
@@ -87,9 +87,9 @@ def test_many_thresholds_worlds_and_small_batches_change_nothing(monkeypatch):
     effects, grid = np.random.default_rng(0).normal(0.4, 0.4, (7, 3)), np.arange(1, 31) / 100
     layer = layer_of(small_population(0.3), PANEL, effects, modifier=Modifier("m", "ill", ratio=-0.1))
     together, subsets = Gains.of(layer, grid), subset_gains(layer, THRESHOLDS)
-    monkeypatch.setattr(gain, "_FLAGS_HELD", 1)
-    monkeypatch.setattr(attribution, "_SHIFTS_HELD", 120)
-    np.testing.assert_allclose(together.net_benefit, Gains.of(layer, grid).net_benefit, atol=1e-15)
+    monkeypatch.setattr(engine, "_FLAGS_KEPT", 1)
+    monkeypatch.setattr(attribution, "_SHIFTS_HELD", 240)
+    np.testing.assert_allclose(together.net_benefit, Gains.of(replace(layer), grid).net_benefit, atol=1e-15)
     np.testing.assert_allclose(subsets, subset_gains(layer, THRESHOLDS), atol=1e-15)
     alone = replace(layer, truth=replace(layer.truth, weights=effects[5:6]))
     np.testing.assert_allclose(together.cases[5], Gains.of(alone, grid).cases[0], atol=1e-13)

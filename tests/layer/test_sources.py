@@ -72,7 +72,7 @@ def test_scale_moves_the_truth_alone_and_a_missing_term_is_named(tmp_path):
     [
         ({"mu": [0.1, 0.2]}, r"layer.scenarios.primary needs 3 draws, but layer.effects.e has 2 of 'snp'"),
         ({"mu": [0.1] * 3, "term": "SNP"}, r"no effect for the term 'snp'. Did you mean 'SNP'"),
-        ({"mu": [0.1, None, 0.3]}, r"row 3, column 'mu': the value must be a log odds ratio"),
+        ({"mu": [0.1, None, 0.3]}, r"row 3, column 'mu': the value is missing"),
         ({"mu": [0.1] * 3, "tau": [0, -1, 0]}, r"row 3, column 'tau'"),
         ({"mu": [0.1] * 3, "draw": [1, 2, 1]}, r"row 4, column 'draw': the value is listed twice"),
     ],

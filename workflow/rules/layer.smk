@@ -25,7 +25,7 @@ rule layer_scenario:
     output:
         outcome="work/layer/{name}.pkl",
     log:
-        "logs/layer_{name}.scenario.log",
+        "logs/layer/{name}.log",
     resources:
         mem_mb=1500,
         runtime=60,

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, log_expit, logit
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Floats, Ints, batches
 from netgain.core.auc import TIE, weighted_auc
 from netgain.core.recentring import offset_for
 from netgain.errors import InputError
 from netgain.layer.engine import Layer, Logits, Measures, Tally, Worlds
 from netgain.layer.population import cuts_at
 from netgain.layer.summaries import Columns, denoised, long_form, medians
-from netgain.regression.fit import recalibrate
+from netgain.regression.newton import maximise
 
 NRI_KINDS = ("first_cut", "all_cuts", "continuous")
 
 _BINS_AS_ONE = 4
 _NO_CHANGE = 1e-12
-_PSEUDO_ADMISSIONS = 1e6  # the fit's tolerance is in log-likelihood units
 
 
 def accuracy_table(
@@ -93,7 +92,11 @@ def _cells(worlds: Worlds, name: str, level: int) -> tuple[Floats, Floats, Float
     weight = worlds.weights[:, level, kept]
     if name not in worlds.rules:
         return weight, worlds.mean_risk[:, kept], worlds.comparator(name)[:, kept]
-    arrays = weight[..., None] * worlds.layer.panel.probability, worlds.risk[:, kept], worlds.rules[name].cells[:, kept]
+    arrays = (
+        weight[..., None] * worlds.layer.panel.probability,
+        worlds.risk[:, kept],
+        worlds.rules[name].cells()[:, kept],
+    )
     weight, risk, score = (values.reshape(len(values), -1) for values in arrays)
     return weight, risk, score
 
@@ -109,17 +112,33 @@ def _calibration(layer: Layer) -> Floats:
     """Slope and intercept (2, scores, levels); for an ensemble, in the mean of its members."""
     layer = layer.as_one_world()
     worlds, levels = Worlds(layer, slice(0, 1)), range(len(layer.levels))
-    fits = [[_calibrate(*_cells(worlds, name, level)) for level in levels] for name in ["clinical", *layer.rules]]
+    fits = [
+        [_calibrate(*(v[0] for v in _cells(worlds, name, level))) for level in levels]
+        for name in ["clinical", *layer.rules]
+    ]
     return np.moveaxis(np.array(fits), -1, 0)
 
 
 def _calibrate(weight: Floats, risk: Floats, score: Floats) -> tuple[float, float]:
-    intercept = round(offset_for(float(np.vdot(weight, risk)), score[0], weight[0]), 12)
+    """The logistic slope of true risks on a score, and the intercept with the score as an offset."""
+    prevalence = float(weight @ risk)
+    intercept = round(offset_for(prevalence, score, weight), 12)
     if np.ptp(score) <= TIE:
         return np.nan, intercept
-    outcome = np.repeat([1, 0], score.size)
-    counts = _PSEUDO_ADMISSIONS * np.concatenate([weight * risk, weight * (1 - risk)], axis=1)[0]
-    fit = recalibrate(np.tile(score + intercept, 2), outcome, counts)
+    centre, spread = weight @ score, np.ptp(score)
+
+    def likelihood(theta: Floats, _: Ints) -> tuple[Floats, Floats, Floats]:
+        value, gradient, information = np.zeros(1), np.zeros((1, 2)), np.zeros((1, 2, 2))
+        for part in batches(len(score), 1):
+            x = np.stack([np.ones_like(score[part]), (score[part] - centre) / spread])
+            fitted, share = theta[0] @ x, weight[part] / prevalence
+            chance = expit(fitted)
+            value += share @ (risk[part] * fitted + log_expit(-fitted))
+            gradient += x @ (share * (risk[part] - chance))
+            information += (x * (share * chance * (1 - chance))) @ x.T
+        return value, gradient, information
+
+    fit = maximise(likelihood, np.array([[centre + intercept, spread]]), tolerance=1e-12)
     if not (fit.converged[0] or fit.singular[0]):
         raise InputError("The calibration slope did not converge: the effects are too large. Use smaller ones.")
-    return np.nan if fit.singular[0] else float(fit.theta[0, -1]), intercept
+    return np.nan if fit.singular[0] else float(fit.theta[0, 1] / spread), intercept

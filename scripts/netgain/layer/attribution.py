@@ -26,7 +26,8 @@ def subset_gains(layer: Layer, thresholds: Sequence[float]) -> Floats:
     Bit j of a subset's number says whether it holds term j. The truth keeps every term. A subset's score
     sees only its own terms, so it is recentred on their classes alone, and the truth is averaged onto them.
     """
-    parts = layer.split(max(1, _SHIFTS_HELD // (2 ** len(layer.panel.terms) * len(layer.population.logit))))
+    held = 2 ** len(layer.panel.terms) * len(layer.population.logit) * (1 + len(layer.scores))
+    parts = layer.split(max(1, _SHIFTS_HELD // held))
     return np.concatenate([_subset_gains(part, np.asarray(thresholds, dtype=float)) for part in parts])
 
 
@@ -34,7 +35,8 @@ def _subset_gains(layer: Layer, thresholds: Floats) -> Floats:
     options = [[gene.keeping(terms) for terms in _subsets(gene.terms)] for gene in layer.panel.genes]
     panels = [Panel(tuple(gene for gene, _ in choice)) for choice in itertools.product(*options)]
     numbers = [sum(2 ** layer.panel.terms.index(term) for term in panel.terms) for panel in panels]
-    rules = [layer.rules_on(panel) if panel.terms else {} for panel in panels]
+    classes = sum(len(panel.probability) for panel in panels)
+    rules = [layer.rules_on(panel, classes) if panel.terms else {} for panel in panels]
     cuts = cuts_at(thresholds)
 
     def measure(worlds: Worlds) -> Measures:

@@ -48,7 +48,9 @@ def read_draws(path: str, read: Reader) -> pd.DataFrame:
     for column in ("mu", "tau", "theta"):
         if column in table:
             draws[column] = values = table.numbers(column)
-            table.require(column, np.abs(values) <= MAX_EFFECT, f"must be a log odds ratio, within ±{MAX_EFFECT}")
+            table.require(
+                column, np.abs(values) <= MAX_EFFECT, f"is missing or beyond ±{MAX_EFFECT}. Give a log odds ratio"
+            )
     table.require("tau", draws["tau"].to_numpy() >= 0, "is a standard deviation, and must not be negative")
     if "draw" in table:
         repeated = draws.assign(draw=table.text("draw")).duplicated(["term", "draw"]) & table.present("draw")

@@ -19,6 +19,7 @@ from netgain.layer.population import Modifier, Population
 Measures = dict[Any, Floats]
 
 _FEW_CUTS = 6
+_FLAGS_KEPT = 25_000_000
 _CHUNK, _LARGEST_CHUNK = 120_000, 1_000_000
 
 
@@ -58,7 +59,6 @@ class Logits:
     def _by_profile(self, values: Floats) -> Floats:
         return values if values.shape[1] == 1 else values[:, self.stratum]
 
-    @cached_property
     def cells(self) -> Floats:
         return self.base[:, :, None] + self._by_profile(self._terms)
 
@@ -76,24 +76,29 @@ class Logits:
         A normal marker's values lie between its nodes too. So the nodes near a cut take the weights that
         integrate, from the cut upwards, a cubic through each four of them along the weightiest such marker.
         """
-        cut = np.asarray(cut)[..., None]
-        flags = (self.cells >= cut).astype(float)
+        terms, needed = self._by_profile(self._terms), (cut - self.base)[..., None]
+        flags = (terms >= needed).astype(float)
         if self.panel.steps.any():
             step = self._by_profile(np.abs(self.weights * self.panel.steps).max(axis=2, keepdims=True))
-            distance = (self.cells - cut) / np.maximum(step, 1e-100)
+            distance = (terms - needed) / np.maximum(step, 1e-100)
             near = np.abs(distance) < 2
             flags[near] = _cubic_step(distance[near])
         return flags
 
+    def shares_flagged(self, cut: float) -> Floats:
+        """The part of each cell that a threshold flags."""
+        return self.flags(cut)
+
     def tally(self, risk: Floats, cuts: Floats) -> Tally:
-        probability = self.panel.probability
-        if len(cuts) > _FEW_CUTS and not self.panel.steps.any():
-            return self._tally_by_rank(risk, cuts)
+        by_rank = len(cuts) > _FEW_CUTS and not self.panel.steps.any()
+        return self._tally_by_rank(risk, cuts) if by_rank else self._tally_by_cut(risk, cuts)
+
+    def _tally_by_cut(self, risk: Floats, cuts: Floats) -> Tally:
         sums = np.empty((2, *risk.shape[:2], len(cuts)))
         for index, cut in enumerate(cuts):
-            flags = self.flags(cut)
-            sums[0, ..., index] = flags @ probability
-            sums[1, ..., index] = (flags * risk) @ probability
+            flags = self.shares_flagged(cut)
+            sums[0, ..., index] = flags @ self.panel.probability
+            sums[1, ..., index] = (flags * risk) @ self.panel.probability
         return Tally(*sums)
 
     def _tally_by_rank(self, risk: Floats, cuts: Floats) -> Tally:
@@ -121,32 +126,34 @@ def _cubic_step(distance: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class FixedLogits(Logits):
-    """A score that is the same in every world. Its flags are found once, and its cases are linear in the risks."""
+    """A score that is the same in every world. Its cases are linear in the risks, so its flags are found once.
+
+    They are kept for up to `most_cuts` cuts, and beyond that found anew for each batch of worlds.
+    """
 
     bins: tuple[Bins, ...] = ()
-    _flags: dict[bytes, tuple[Floats, Floats]] = field(default_factory=dict)
+    most_cuts: int = 0
+    _kept: dict[bytes, tuple[Floats, Floats]] = field(default_factory=dict)
 
-    def shares_flagged(self, cuts: Floats) -> tuple[Floats, Floats]:
-        """Flags times the classes' probabilities (profiles, classes, cuts), and their sums over classes."""
-        if cuts.tobytes() not in self._flags:
-            shares = np.stack([self._exact_flags(cut) * self.panel.probability for cut in cuts], axis=-1)
-            self._flags.clear()
-            self._flags[cuts.tobytes()] = shares, shares.sum(axis=1)
-        return self._flags[cuts.tobytes()]
-
-    def _exact_flags(self, cut: float) -> Floats:
-        """The part of each bin that is flagged, from the clinical logit at which each class reaches the cut."""
+    def shares_flagged(self, cut: float) -> Floats:
+        """In a bin, the part that is flagged, from the clinical logit at which each class reaches the cut."""
         if not self.bins or self.panel.steps.any():
-            return self.flags(cut)[0]
+            return self.flags(cut)
         parts, start = [], 0
         for bins in self.bins:
             base, needed = self.base[0, start : start + len(bins.logit)], cut - self._terms[0, self.stratum[start]]
             parts.append(bins.share_at_or_above(needed - np.interp(needed, base, base - bins.logit)).T)
             start += len(base)
-        return np.concatenate(parts)
+        return np.concatenate(parts)[None]
 
     def tally(self, risk: Floats, cuts: Floats) -> Tally:
-        shares, flagged = self.shares_flagged(cuts)
+        if len(cuts) > self.most_cuts:
+            return self._tally_by_cut(risk, cuts)
+        if cuts.tobytes() not in self._kept:
+            self._kept.clear()
+            shares = np.stack([self.shares_flagged(cut)[0] * self.panel.probability for cut in cuts], axis=-1)
+            self._kept[cuts.tobytes()] = shares, shares.sum(axis=1)
+        shares, flagged = self._kept[cuts.tobytes()]
         return Tally(flagged[None], (risk.transpose(1, 0, 2) @ shares).transpose(1, 0, 2))
 
 
@@ -197,16 +204,19 @@ class Layer:
     @cached_property
     def rules(self) -> dict[str, Logits]:
         """Every score that uses the markers."""
-        return self.rules_on(self.panel)
+        return self.rules_on(self.panel, len(self.panel.probability))
 
-    def rules_on(self, panel: Panel) -> dict[str, Logits]:
-        """The scores with the weights of `panel`'s terms alone, recentred afresh."""
+    def rules_on(self, panel: Panel, classes: int) -> dict[str, Logits]:
+        """The scores with the weights of `panel`'s terms alone, recentred afresh.
+
+        `classes` counts those of all the panels that are in use at once, whose flags must fit in memory.
+        """
         is_truth = panel is self.panel and not self.population.offset
         rules = {"ceiling": self.true_logits if is_truth else self._solve(self.truth, panel)}
         rules |= {name: self._solve(score, panel) for name, score in self.scores.items()}
-        bins = self.population.bins
+        bins, most = self.population.bins, _FLAGS_KEPT // (classes * len(self.population.logit) * len(rules))
         return {
-            name: FixedLogits(panel, rule.base, rule.weights, rule.stratum, bins) if len(rule.base) == 1 else rule
+            name: FixedLogits(panel, rule.base, rule.weights, rule.stratum, bins, most) if len(rule.base) == 1 else rule
             for name, rule in rules.items()
         }
 

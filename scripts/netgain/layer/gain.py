@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from netgain.core.arrays import Floats, batches
+from netgain.core.arrays import Floats
 from netgain.core.net_benefit import net_benefit
 from netgain.layer.engine import Layer, Measures, Worlds
 from netgain.layer.population import cuts_at
@@ -22,7 +22,6 @@ from netgain.layer.summaries import (
 )
 
 _SHARED_WORLDS = 200
-_FLAGS_HELD = 20_000_000
 
 
 def benefit(flagged: Floats, cases: Floats, thresholds: Floats) -> Floats:
@@ -48,9 +47,8 @@ class Gains:
         """Exact sums over cells, for `clinical`, the comparators and every score of the layer."""
         risks = np.asarray(thresholds, dtype=float)
         rules = list(dict.fromkeys(["clinical", *comparators, *layer.rules]))
-        held = len(layer.population.logit) * len(layer.panel.probability) * len(rules)
-        parts = [_sums(layer, cuts_at(risks[some]), comparators) for some in batches(len(risks), held, _FLAGS_HELD)]
-        sums = np.stack([np.concatenate([part[rule] for part in parts], axis=-1) for rule in rules], axis=1)
+        found = _sums(layer, cuts_at(risks), comparators)
+        sums = np.stack([found.pop(rule) for rule in rules], axis=1)
         levels = len(layer.levels)
         return cls(layer, risks, rules, sums[:, :, :levels], sums[:, :, 2 * levels :], sums[:, :, levels : 2 * levels])
 

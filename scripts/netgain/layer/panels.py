@@ -21,7 +21,7 @@ def read_haplotypes(path: str, read: Reader) -> pd.DataFrame:
     rows = pd.DataFrame({name: table.labels(name) for name in ("gene", "haplotype")})
     table.require("haplotype", ~rows.duplicated().to_numpy(), "is listed twice for its gene. Keep one")
     rows["frequency"] = frequency = table.numbers("frequency")
-    table.require("frequency", frequency >= 0, "must be a number, 0 or more")
+    table.require("frequency", frequency >= 0, "is missing or negative. Give a frequency or a count")
     totals = rows.groupby("gene")["frequency"].transform("sum").to_numpy()
     table.require("frequency", totals > 0, "is 0 for every haplotype of its gene. Give their frequencies")
     return rows

@@ -64,8 +64,8 @@ def read_profiles(path: str, traits: Sequence[str], read: Reader) -> tuple[Float
     """The `logit` and `weight` of a table of profiles, and its yes/no columns `traits`."""
     table = read(path, ["weight", "logit", *traits])
     weight, logit = table.numbers("weight"), table.numbers("logit")
-    table.require("weight", weight >= 0, "must be a number, 0 or more")
-    table.require("logit", np.abs(logit) <= _MAX_LOGIT, f"must be a log odds, within ±{_MAX_LOGIT}")
+    table.require("weight", weight >= 0, "is missing or negative. Give a share or a count")
+    table.require("logit", np.abs(logit) <= _MAX_LOGIT, f"is missing or beyond ±{_MAX_LOGIT}. Give the log odds")
     if not weight.any():
         raise InputError(f"{table.place}, column 'weight': every value is 0. Give each profile's share or count.")
     for name in traits:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netgain.core.arrays import Floats, Ints, batches
-from netgain.layer.engine import FixedLogits, Layer, Logits, Worlds
+from netgain.layer.engine import Layer, Worlds
 from netgain.layer.gain import Gains, benefit, meets
 from netgain.layer.population import cuts_at
 from netgain.layer.summaries import Columns, deviation, long_form, means, medians, number_needed_to_test, quantiles
@@ -103,7 +103,9 @@ def _chances(worlds: Worlds, cuts: Floats) -> Floats:
         sides = np.stack([weight * ~clinical, weight * clinical], axis=1)
         events = sides @ risk
         for score, rule in enumerate(worlds.rules.values()):
-            flags = _flags(rule, cuts, cut_index)
+            flags = rule.shares_flagged(cut)
+            # The weights of a quadrature are not quite chances.
+            flags = flags.clip(0, 1) if rule.panel.steps.any() else flags
             flagged, cases = sides @ flags, sides @ (flags * risk)
             missed = events - cases
             removed = sides[:, 1].sum(axis=1, keepdims=True) - flagged[:, 1]
@@ -112,12 +114,3 @@ def _chances(worlds: Worlds, cuts: Floats) -> Floats:
     chances[chances < 1e-15] = 0
     chances[..., 6] = np.maximum(1 - chances.sum(axis=-1), 0)
     return chances / chances.sum(axis=-1, keepdims=True)
-
-
-def _flags(rule: Logits, cuts: Floats, index: int) -> Floats:
-    """Chances of being flagged, which unlike the weights of a quadrature must lie between 0 and 1."""
-    if isinstance(rule, FixedLogits):
-        flags: Floats = rule.shares_flagged(cuts)[0][None, ..., index] / rule.panel.probability
-    else:
-        flags = rule.flags(cuts[index])
-    return flags.clip(0, 1) if rule.panel.steps.any() else flags

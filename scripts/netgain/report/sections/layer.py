@@ -65,7 +65,7 @@ def _shown(rows: pd.DataFrame, per_1000: str = "", percents: str = "", **headers
     return relabel(rows, **headers)
 
 
-def _gains(rows: pd.DataFrame, **more: str) -> pd.DataFrame:
+def _gains(rows: pd.DataFrame, *, null: bool, **more: str) -> pd.DataFrame:
     return _shown(
         rows,
         "gain gain_lower gain_upper mcid null_gain",
@@ -73,7 +73,7 @@ def _gains(rows: pd.DataFrame, **more: str) -> pd.DataFrame:
         **more,
         threshold="Threshold",
         gain="Gain",
-        **({"null_gain": "Gain if no effect"} if "scenario" in more else {}),
+        **({"null_gain": "Gain if no effect"} if null else {}),
         gain_lower="Lower",
         gain_upper="Upper",
         mcid="MCID",
@@ -92,10 +92,11 @@ def _samples(rows: pd.DataFrame, headline: pd.Series, *free: str) -> pd.DataFram
 def _listings(tables: Tables, headline: str, level: str) -> Iterator[Listing]:
     gain, names = where(tables["gain"], level="all"), {"scenario": "Scenario", "variant": "Variant"}
     first = gain.iloc[0]
+    in_subgroup = where(tables["populations"], population=first["population"])["offset"].any()
     lead = first_of(where(gain, scenario=headline, score=_SCORES), "panel")
     yield Listing(
         "gain",
-        _gains(lead, panel="Panel", score="Score"),
+        _gains(lead, null=in_subgroup, panel="Panel", score="Score"),
         f"Per 1,000 admissions, under the {TRUTHS[lead['truth'].iloc[0]]}: medians over the worlds with {level} "
         "ranges. The number needed to test is 1 / gain.",
         key=True,
@@ -119,10 +120,10 @@ def _listings(tables: Tables, headline: str, level: str) -> Iterator[Listing]:
         "The expected value of perfect information, in net benefit per 1,000 admissions.",
     )
     others = _samples(where(gain, score="realised"), first, "population", "effects", "modifier")
-    others = others[others["scenario"] != headline].drop_duplicates(["variant", "threshold"])
+    others = others.drop_duplicates(["variant", "threshold"])
     yield Listing(
         "scenarios",
-        _gains(others[others["variant"] != SAME], **names),
+        _gains(others[others["variant"] != SAME], null=True, **names),
         "The realised score under other assumptions, per 1,000 admissions; gain.csv has every variant. "
         "A gain that would remain if the markers had no effect is not information.",
     )

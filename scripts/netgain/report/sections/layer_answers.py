@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from netgain.layer.plan import FIXED_TRUTHS
 from netgain.layer.rows import first_of, where
 from netgain.report.parts import number, percent
 
@@ -81,7 +82,7 @@ class Headline:
         return in_turn([_cases(row) for row in self.realised])
 
     def research(self) -> str:
-        if self._information.empty:
+        if self._information.empty or (self.first.worlds == 1 and self.first.truth not in FIXED_TRUTHS):
             return "The effects were taken as known, so the value of more research was not assessed."
         own = where(self._information, panel=self.first.panel)
         text = _research(own) if own["evpi"].any() else _settled(own)
@@ -147,7 +148,8 @@ def _research(every: pd.DataFrame) -> str:
     rows = where(ranked, threshold=best["threshold"])
     wrong = best["p_worth_testing"] if best["best_choice"] == "clinical" else 1 - best["p_worth_testing"]
     context = (
-        f"At {percent(best['threshold'])} the best choice today is {_CHOICES[best['best_choice']]}, and the chance "
+        f"If testing must add {_per_1000(best['test_harm'])} net cases per 1,000 to be worth its cost, then at "
+        f"{percent(best['threshold'])} the best choice today is {_CHOICES[best['best_choice']]}, and the chance "
         f"that this is wrong is {chance(wrong)}. Knowing the true {'effects' if len(rows) > 1 else 'effect'} would be "
         f"worth {rounded(100_000 * best['evpi'])} net cases per 100,000 admissions"
     )
