@@ -33,6 +33,7 @@ from netgain.tables.table import Reader
 
 _MAX_CELLS = 12_000_000
 _MAX_SHIFTS = 60_000_000
+_ALLOCATOR_BLOCK = 4_000_000
 _UNKEYED = ("terms", "populations")
 
 
@@ -60,6 +61,9 @@ class Scenario:
         self._thresholds = np.array(plan["thresholds"], dtype=float)
 
     def run(self) -> Outcome:
+        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every batch of
+        # worlds maps and zeroes fresh pages, which can double the time.
+        np.empty(_ALLOCATOR_BLOCK)
         parts = defaultdict(list)
         for variant in self.variants:
             keys = {"scenario": self.plan["name"], **variant.keys}

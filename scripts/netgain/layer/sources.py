@@ -100,6 +100,7 @@ def build_source(name: str, plan: Settings, clinical: Clinical, read: Reader) ->
         cases, others = (count / size for count, size in (subgroup["cases"], subgroup["non_cases"]))
         part, offset = weights * (expit(logit) * cases + expit(-logit) * others), float(np.log(cases / others))
 
+    offset = round(offset, 12)  # an equation fitted with the flag among its terms needs none
     told = offset * settings["recalibrate"]
     share = part.sum(axis=1) if subgroup else np.ones(len(weights))
     source = Source(

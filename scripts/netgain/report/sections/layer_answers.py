@@ -139,7 +139,11 @@ def _settled(rows: pd.DataFrame) -> str:
     choices = rows["best_choice"].unique()
     which = f", which is {_CHOICES[choices[0]]}" if len(choices) == 1 else " at any threshold"
     first = where(rows, threshold=rows["threshold"].iloc[0])
-    return f"More research on the effects would not change the choice{which}.{_main_term(first)}"
+    harm = f"{_per_1000(first['test_harm'].iloc[0])} net cases per 1,000 at {percent(first['threshold'].iloc[0])}"
+    return (
+        f"More research on the effects would not change the choice{which}. That takes testing to be worth its cost "
+        f"if it adds {harm}.{_main_term(first)}"
+    )
 
 
 def _research(every: pd.DataFrame) -> str:
