@@ -24,15 +24,18 @@ curves <- "
       speed[s, j] <- k[s, j] * exp(x[s, 5 * j - 1] + k[s, j] * top[s, j])
     }
   }"
-# JAGS cannot sample a product of two Wisharts, so the second biomarker is regressed on the first (Bartlett's form).
+# JAGS cannot sample a Wishart that is multiplied by anything. So the biomarkers' factor is written in Bartlett's form
+# and whitens the deviations, which enter as observed zeros; their Jacobian adds 5 N to each chi-squared.
 population <- if (kronecker) "
   within ~ dwish(omega, 6)
-  first ~ dchisqr(2)
-  second ~ dchisqr(3)
+  first ~ dchisqr(2 + 5 * N)
+  second ~ dchisqr(3 + 5 * N)
   link ~ dnorm(0, second)
   for (s in 1:N) {
-    x[s, 1:5] ~ dmnorm(mu[1:5], first * within)
-    x[s, 6:10] ~ dmnorm(mu[6:10] + link * (x[s, 1:5] - mu[1:5]), second * within)
+    x[s, 1:5] ~ dmnorm(centre, 1e-6 * omega)
+    x[s, 6:10] ~ dmnorm(centre, 1e-6 * omega)
+    zero[s, 1:5] ~ dmnorm(sqrt(first) * (x[s, 1:5] - mu[1:5]), within)
+    zero[s, 6:10] ~ dmnorm(sqrt(second) * (x[s, 6:10] - mu[6:10] - link * (x[s, 1:5] - mu[1:5])), within)
   }
   sigma <- inverse(within)
   for (p in 1:5) {
@@ -55,6 +58,7 @@ data <- list(
   y = log(rows$value), centre = c(1, 7, 1, -4, -1), centre_precision = diag(c(1, 1e-5, 1, 1e-3, 1)),
   omega = diag(if (kronecker) rep(0.1, 5) else c(1, 50, 1, 10, 1))
 )
+if (kronecker) data$zero <- matrix(0, data$N, 10)
 start <- rep(c(0.5, 3, 2, -5, -0.7), 2)
 inits <- lapply(1:2, function(chain) {
   list(mu = start, x = matrix(start, data$N, 10, byrow = TRUE), .RNG.name = "base::Mersenne-Twister", .RNG.seed = chain)

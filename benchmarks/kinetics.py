@@ -17,7 +17,7 @@ from benchmarks.timing import ROOT, Row, children_cpu, has_r, rscript
 from netgain.mcmc.diagnostics import diagnose
 
 REFERENCE = ROOT / "tests/reference/kinetics"
-JAGS_ITERATIONS = 10_000
+JAGS_ITERATIONS = {"independent": 10_000, "kronecker": 6000}
 
 
 def fit_once(analysis, model):
@@ -46,8 +46,8 @@ def timed_fit(name, model, **sampler):
 
 
 def jags_rate(model, folder):
-    out = Path(folder, "draws.csv")
-    seconds, _ = children_cpu(lambda: rscript("kinetics.R", REFERENCE / "sim_dense.csv", model, JAGS_ITERATIONS, out))
+    out, iterations = Path(folder, "draws.csv"), JAGS_ITERATIONS[model]
+    seconds, _ = children_cpu(lambda: rscript("kinetics.R", REFERENCE / "sim_dense.csv", model, iterations, out))
     draws = pd.read_csv(out).to_numpy().T
     return diagnose(draws.reshape(len(draws), 2, -1)).ess_bulk.min() / seconds
 
@@ -72,7 +72,7 @@ def run():
             continue
         with tempfile.TemporaryDirectory() as folder:
             rate = jags_rate(model, folder)
-        note += f"; JAGS {rate:.3g} ESS/s over 2 chains of {JAGS_ITERATIONS:,}, scaled to the same ESS"
+        note += f"; JAGS {rate:.3g} ESS/s over 2 chains of {JAGS_ITERATIONS[model]:,}, scaled to the same ESS"
         yield Row(task, seconds, "JAGS", ess / rate, note)
     yield Row("The demo's kinetics through the workflow, figures included", workflow(demo_config("kinetics"))[0])
 
