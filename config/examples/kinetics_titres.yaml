@@ -6,3 +6,4 @@ kinetics:
     lower_limit: 0.6 # or one per biomarker: {bm1: 0.6, bm2: 0.6}
     models: [kronecker]
     predict_times: [0, 1, 2, 4, 7, 10, 14, 30, 90, 180, 365, 730]
+    sampler: {max_draws: 1000} # a quick look; remove this line and it samples on until it converges

@@ -23,7 +23,7 @@ _KINDS = {
 def recovery(table: pd.DataFrame) -> Figure:
     """Each 95% interval less its simulated truth. A hollow marker's interval misses."""
     if table.empty:
-        return nothing_to_show("The data are not simulated, so there is no truth to recover.")
+        return nothing_to_show("Only an analysis with `simulate` has a known truth to recover.")
     groups = np.select(
         [table["quantity"] == "mean", table["quantity"].str.startswith("cor")], ["Means", "Correlations"], "SDs"
     )
