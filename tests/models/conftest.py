@@ -18,7 +18,7 @@ class Analysis:
 
     def __getitem__(self, name):
         if name not in self._tables:
-            if name.startswith("decision"):
+            if "decision" in name:
                 self._tables |= study.decision_tables(self.models, self.settings["decision"])
             elif name.startswith(("validation", "calibration")):
                 self._tables |= study.validation_tables(self.models, **self.settings["validate"])

@@ -37,7 +37,7 @@ def test_the_numbers_are_the_workflows(analyse, patients):
         expected = run[name].query("model == 'full'").drop(columns="model").reset_index(drop=True)
         pd.testing.assert_frame_equal(table, expected, check_dtype=False)
     curves = netgain.decision_curve(rows, "grade", list(FORMULAS))
-    pd.testing.assert_frame_equal(curves, run["decision"].drop(columns="small_count"))
+    pd.testing.assert_frame_equal(curves, run["complete_decision"])
 
 
 def test_pandas_own_types_are_understood(patients):

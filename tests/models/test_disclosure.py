@@ -30,11 +30,12 @@ def test_the_histogram_is_closed_on_the_right_and_hides_small_bins(analyse, pati
     assert shown.isna().tolist() == is_small(true, 5).tolist()
 
 
-def test_dropping_small_counts_leaves_no_small_step_in_any_curve(analyse, patients):
+def test_by_default_no_curve_has_a_small_step(analyse, patients):
     formulas, events = {"a": "y ~ age", "b": "y ~ age + log(marker)"}, patients["y"].sum()
-    full, thin = (analyse(patients, formulas, decision={"bootstrap": 0, "drop_small_counts": d}) for d in (False, True))
+    full, thin = (analyse(patients, formulas, min_cell, decision={"bootstrap": 0}) for min_cell in (1, 5))
     assert full["decision"]["threshold"].nunique() == 1001
-    assert thin["decision"].equals(full["decision"].query("not small_count"))
+    assert thin["complete_decision"].equals(full["decision"])
+    assert thin["decision"].equals(full["decision"].loc[thin["decision"].index])
     assert set(thin["decision_difference"]["threshold"]) == set(thin["decision"]["threshold"])
     for strategy in formulas:
         rows = thin["decision"].query(f"policy == 'opt_in' and strategy == '{strategy}'")

@@ -32,7 +32,7 @@ def test_awkward_analyses_of_a_users_own_table_reach_the_report(study, patients)
     patients.loc[patients["site"] == "=1+1", "y"] = 1
     patients.to_csv(study.folder / "own.csv.gz", index=False)
     formulas = {"_separated": "y ~ site + age", "1": "y ~ 1", "factor": "y ~ factor(grade)", "line": "y ~ grade"}
-    decision = {"bootstrap": 0, "risk_columns": ["rule"], "prevalence": 0.1, "drop_small_counts": True}
+    decision = {"bootstrap": 0, "risk_columns": ["rule"], "prevalence": 0.1}
     config = {
         "models": {
             "odd": {"data": "own.csv.gz", "formulas": formulas, "bootstrap": 5, "decision": decision},

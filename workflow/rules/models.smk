@@ -79,6 +79,8 @@ rule models_decision:
         decision="results/models/{name}/decision.csv",
         decision_difference="results/models/{name}/decision_difference.csv",
         provenance="results/models/{name}/decision.provenance.json",
+        complete_decision="work/models/{name}/decision.csv",
+        complete_decision_difference="work/models/{name}/decision_difference.csv",
     log:
         "logs/models_decision/{name}.log",
     resources:

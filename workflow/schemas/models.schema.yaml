@@ -129,10 +129,6 @@ additionalProperties:
           minItems: 2
           maxItems: 2
           default: null
-        drop_small_counts:
-          description: Whether to keep only thresholds between which no curve moves a small count of patients.
-          type: boolean
-          default: false
 $defs:
   data:
     $ref: common.schema.yaml#/$defs/file

@@ -15,7 +15,7 @@ _STEP_KEYS = {
     "fit": "data formulas outcome_levels event_level levels risk_columns simulated min_cell",
     "compare": "comparisons anova_groups penalty ranges interval",
     "validate": "bootstrap stratify seed",
-    "decision": "decision comparisons interval min_cell seed",
+    "decision": "decision comparisons interval min_cell simulated seed",
     "figures": "figures marks curves simulated",
     "report": "formulas bootstrap stratify interval curves min_cell",
 }

@@ -105,10 +105,14 @@ def validation_tables(models: Models, *, bootstrap: int, stratify: bool, seed: i
 
 
 def decision_tables(models: Models, settings: Settings) -> Tables:
-    """`small_count` marks the thresholds to drop so that no step of any curve is a small count."""
+    """The tables without the thresholds that would show a small count, and as `complete_<name>` with them.
+
+    A fine grid steps at single patients, so with the equation it would tell their outcomes.
+    """
     sample, own = _sample(models), settings["decision"]
     if not own:
-        return {name: pd.DataFrame(columns=[*columns, "small_count"]) for name, columns in decision.COLUMNS.items()}
+        empty = {name: pd.DataFrame(columns=list(columns)) for name, columns in decision.COLUMNS.items()}
+        return empty | {f"complete_{name}": table for name, table in empty.items()}
     thresholds = np.unique(np.round([*own["grid"], *own["mark"]], 12).astype(float))
     curves = decision.DecisionCurves(
         sample.event, thresholds, own["bootstrap"], settings["interval"], own["prevalence"], settings["seed"]
@@ -117,12 +121,11 @@ def decision_tables(models: Models, settings: Settings) -> Tables:
         name: decision.to_prevalence(model.logit, sample.event, own["prevalence"]) for name, model in models.items()
     }
     risks |= {name: sample.data[name].to_numpy() for name in own["risk_columns"]}
-    releasable = thresholds[curves.releasable(risks, settings["min_cell"], own["mark"])]
+    min_cell = 1 if settings["simulated"] else settings["min_cell"]
+    releasable = thresholds[curves.releasable(risks, min_cell, own["mark"])]
     tables = {
         "decision": curves.table(risks),
         "decision_difference": curves.differences(risks, settle_pairs(models, settings["comparisons"])),
     }
-    for name, table in tables.items():
-        table["small_count"] = ~table["threshold"].isin(releasable)
-        tables[name] = table[~table["small_count"]] if own["drop_small_counts"] else table
-    return tables
+    shown = {name: table[table["threshold"].isin(releasable)] for name, table in tables.items()}
+    return shown | {f"complete_{name}": table for name, table in tables.items()}

@@ -183,10 +183,10 @@ def _cautions(results: Results, fit: pd.DataFrame, comparisons: pd.DataFrame) ->
     yield "Decision curves are apparent: they use the rows that the models were fitted to, which favours larger ones."
     if curves["prevalence"]:
         yield "Only the decision curves are moved to the given prevalence; every other risk is the sample's."
-    if results.table("decision")["small_count"].any():
+    if results.settings["min_cell"] > 1 and not results.synthetic:
         yield (
-            "The decision curves step at single patients, so someone who knows a patient's risk could read off the "
-            "outcome. Before release outside your team, set decision.drop_small_counts: true."
+            "The decision curves omit the thresholds whose steps would show a few patients' outcomes, and lines bridge "
+            f"the gaps. The complete tables are in work/models/{results.name}/."
         )
 
 
