@@ -17,7 +17,7 @@ from netgain.layer.interaction import Cells, fit_lines, interaction_table
 from netgain.layer.markers import Gene, Panel
 from netgain.layer.population import Modifier
 from netgain.layer.studies import Design, studies_table
-from netgain.layer.summaries import deviation, means, quantiles
+from netgain.core.monte_carlo import deviation, means, quantiles
 
 STREAMS = partial(stream, 1)
 PANEL, EFFECTS = snps(0.3, 0.15), np.array([0.9, 1.2])

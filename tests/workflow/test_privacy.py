@@ -34,7 +34,9 @@ CONFIG = {
     "sweeps": {"scenarios": {"few": {"n_loci": [1, 5], "odds_ratio": [1.5, 2], "raf": 0.3}}},
     "models": {"own": {"data": BOOK, "formulas": {"base": "event ~ a", "more": "event ~ a + site"}, "bootstrap": 10}},
     "sum_scores": {"own": {"data": BOOK, "outcome": "event", "components": ["a", "b", "c"]}},
-    "meta": {"own": {"from_cohort": {"by": "site"}, "threshold": 0.15, "sampler": {"draws": 100, "auto_resample": False}}},
+    "meta": {
+        "own": {"from_cohort": {"by": "site"}, "threshold": 0.15, "sampler": {"draws": 100, "auto_resample": False}}
+    },
     "kinetics": {
         "own": {
             "data": BOOK,

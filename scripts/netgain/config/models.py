@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netgain.config.load import Config
 from netgain.errors import InputError, listing, nearest
-from netgain.pipeline.files import sha256
+from netgain.files import sha256
 from netgain.regression.formula import Formula, parse_formula
 
 _RESERVED = ("all", "none", "row", "event")

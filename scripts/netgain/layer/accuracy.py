@@ -12,7 +12,7 @@ from netgain.core.recentring import offset_for
 from netgain.errors import InputError
 from netgain.layer.engine import Layer, Logits, Measures, Tally, Worlds
 from netgain.layer.population import cuts_at
-from netgain.layer.summaries import Columns, denoised, long_form, medians
+from netgain.core.monte_carlo import Columns, denoised, long_form, medians
 from netgain.regression.newton import maximise
 
 NRI_KINDS = ("first_cut", "all_cuts", "continuous")

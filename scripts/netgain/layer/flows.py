@@ -10,7 +10,7 @@ from netgain.core.arrays import Floats, Ints
 from netgain.layer.engine import Layer, Worlds
 from netgain.layer.gain import benefit
 from netgain.layer.population import cuts_at
-from netgain.layer.summaries import Columns, long_form, ratio
+from netgain.core.monte_carlo import Columns, long_form, ratio
 
 DIRECTIONS = ("added", "removed")
 

@@ -9,7 +9,7 @@ from netgain.core.arrays import Floats
 from netgain.core.net_benefit import net_benefit
 from netgain.layer.engine import Layer, Measures, Worlds
 from netgain.layer.population import cuts_at
-from netgain.layer.summaries import (
+from netgain.core.monte_carlo import (
     Columns,
     denoised,
     deviation,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netgain.core.arrays import Floats
-from netgain.layer.summaries import Columns, long_form, means, ratio
+from netgain.core.monte_carlo import Columns, long_form, means, ratio
 from netgain.regression.splines import spline_basis
 
 _KNOTS = (0.02, 0.15, 0.38, 0.62, 0.85, 0.98)

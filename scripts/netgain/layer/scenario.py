@@ -28,7 +28,7 @@ from netgain.layer.plan import Settings, Variant, variants
 from netgain.layer.population import Modifier, cuts_at
 from netgain.layer.sources import Clinical, Source, build_source
 from netgain.layer.studies import studies_table
-from netgain.layer.summaries import Columns
+from netgain.core.monte_carlo import Columns
 from netgain.tables.table import Reader
 
 _MAX_CELLS = 12_000_000

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from netgain.errors import InputError
-from netgain.pipeline.files import sha256
+from netgain.files import sha256
 
 COLUMNS = ["path", "step", "rows", "columns", "bytes", "sha256", "synthetic"]
 _OWN = ("results/manifest.csv", "results/report.html", "results/tables.xlsx")

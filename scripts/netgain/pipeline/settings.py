@@ -15,7 +15,7 @@ from typing import Any
 import netgain
 from netgain.config.load import Config, data_files
 from netgain.errors import exit_on_error
-from netgain.pipeline.files import sha256, stage
+from netgain.files import sha256, stage
 
 FOLDER = "work/settings"
 _PACKAGES = ("netgain", "numpy", "scipy", "pandas", "matplotlib", "snakemake")

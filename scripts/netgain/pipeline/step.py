@@ -16,7 +16,7 @@ from typing import Any, Self
 import pandas as pd
 
 from netgain.errors import InputError, explain
-from netgain.pipeline.files import portable, sha256, stage
+from netgain.files import portable, sha256, stage
 from netgain.tables.reader import Source, read_table
 from netgain.tables.table import Table
 from netgain.tables.writer import read_result, table_bytes

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netgain.core.arrays import Floats
-from netgain.layer.summaries import deviation, means, medians, quantiles, ratio
+from netgain.core.monte_carlo import deviation, means, medians, quantiles, ratio
 
 Measures = dict[str, Floats]
 

@@ -14,7 +14,7 @@ from scipy.special import expit, ndtr
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
 from netgain.core.net_benefit import net_benefit
-from netgain.layer.summaries import denoised, ratio
+from netgain.core.monte_carlo import denoised, ratio
 from netgain.sweeps.population import Population, risks
 
 MAX_OR_PER_SD = 100

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Ints, batches
-from netgain.layer.summaries import number_needed_to_test, ratio
+from netgain.core.monte_carlo import number_needed_to_test, ratio
 from netgain.sweeps.axes import AXES, is_exact
 from netgain.sweeps.discovery import Design, Draws, discovery_subjects
 from netgain.sweeps.genotypes import Linkage, dosage_law
