@@ -34,8 +34,6 @@ def unshipped(path):
 def demo_config(*sections):
     """The demo's config, or only those sections of it."""
     config = yaml.safe_load((ROOT / "config" / "config.yaml").read_text())
-    for part in sorted((ROOT / "config" / "pending").glob("*.yaml")):
-        config |= yaml.safe_load(part.read_text())
     return {key: config[key] for key in sections or config}
 
 

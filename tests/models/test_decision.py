@@ -52,5 +52,7 @@ def test_a_paired_band_is_that_of_resampling_rows_and_is_empty_for_equal_risks()
 
 def test_a_fitted_risk_on_a_threshold_is_flagged(analyse, patients):
     run = analyse(patients[:20].assign(y=[1] * 3 + [0] * 7 + [1] * 6 + [0] * 4, x=[0] * 10 + [1] * 10), "y ~ x")
-    curve = run["complete_decision"].query("strategy == 'm' and policy == 'opt_in'").set_index("threshold")["sensitivity"]
+    curve = (
+        run["complete_decision"].query("strategy == 'm' and policy == 'opt_in'").set_index("threshold")["sensitivity"]
+    )
     np.testing.assert_allclose(curve[[0.3, 0.301, 0.6, 0.601]], [1, 2 / 3, 2 / 3, 0])

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from netgain.core.arrays import Floats
+from netgain.core.monte_carlo import Columns, denoised, long_form, means, medians
 from netgain.layer.engine import Layer, Measures, Worlds
 from netgain.layer.gain import benefit
 from netgain.layer.markers import Gene, Panel
 from netgain.layer.population import cuts_at
-from netgain.core.monte_carlo import Columns, denoised, long_form, means, medians
 
 _WORLDS_TOGETHER = 40  # most subsets have few classes
 _SHIFTS_HELD = 20_000_000

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from netgain.core.arrays import Floats, Ints
+from netgain.core.monte_carlo import Columns, long_form, ratio
 from netgain.layer.engine import Layer, Worlds
 from netgain.layer.gain import benefit
 from netgain.layer.population import cuts_at
-from netgain.core.monte_carlo import Columns, long_form, ratio
 
 DIRECTIONS = ("added", "removed")
 

@@ -6,9 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netgain.core.arrays import Floats
-from netgain.core.net_benefit import net_benefit
-from netgain.layer.engine import Layer, Measures, Worlds
-from netgain.layer.population import cuts_at
 from netgain.core.monte_carlo import (
     Columns,
     denoised,
@@ -20,6 +17,9 @@ from netgain.core.monte_carlo import (
     quantiles,
     ratio,
 )
+from netgain.core.net_benefit import net_benefit
+from netgain.layer.engine import Layer, Measures, Worlds
+from netgain.layer.population import cuts_at
 
 _SHARED_WORLDS = 200
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.monte_carlo import Columns, deviation, means, medians
 from netgain.layer.engine import Layer, Worlds
 from netgain.layer.studies import Design, Streams
-from netgain.core.monte_carlo import Columns, deviation, means, medians
 from netgain.regression.newton import maximise
 
 _SIGNIFICANT = ndtri(0.975)

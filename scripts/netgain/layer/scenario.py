@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
+from netgain.core.monte_carlo import Columns
 from netgain.core.streams import stream
 from netgain.errors import InputError
 from netgain.layer.accuracy import accuracy_table
@@ -28,12 +29,10 @@ from netgain.layer.plan import Settings, Variant, variants
 from netgain.layer.population import Modifier, cuts_at
 from netgain.layer.sources import Clinical, Source, build_source
 from netgain.layer.studies import studies_table
-from netgain.core.monte_carlo import Columns
 from netgain.tables.table import Reader
 
 _MAX_CELLS = 12_000_000
 _MAX_SHIFTS = 60_000_000
-_ALLOCATOR_BLOCK = 4_000_000
 _UNKEYED = ("terms", "populations")
 
 
@@ -61,9 +60,6 @@ class Scenario:
         self._thresholds = np.array(plan["thresholds"], dtype=float)
 
     def run(self) -> Outcome:
-        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every batch of
-        # worlds maps and zeroes fresh pages, which can double the time.
-        np.empty(_ALLOCATOR_BLOCK)
         parts = defaultdict(list)
         for variant in self.variants:
             keys = {"scenario": self.plan["name"], **variant.keys}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.monte_carlo import Columns, deviation, long_form, means, medians, number_needed_to_test, quantiles
 from netgain.layer.engine import Layer, Worlds
 from netgain.layer.gain import Gains, benefit, meets
 from netgain.layer.population import cuts_at
-from netgain.core.monte_carlo import Columns, deviation, long_form, means, medians, number_needed_to_test, quantiles
 
 Streams = Callable[..., np.random.Generator]
 

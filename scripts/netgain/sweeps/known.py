@@ -5,8 +5,8 @@ from scipy.special import logit
 
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
-from netgain.core.net_benefit import decide, net_benefit
 from netgain.core.monte_carlo import denoised
+from netgain.core.net_benefit import decide, net_benefit
 from netgain.sweeps.genotypes import DosageLaw
 from netgain.sweeps.population import Population, risks
 from netgain.sweeps.truth import Effects, true_risk

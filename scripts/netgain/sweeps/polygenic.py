@@ -13,8 +13,8 @@ from scipy.special import expit, ndtr
 
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
-from netgain.core.net_benefit import net_benefit
 from netgain.core.monte_carlo import denoised, ratio
+from netgain.core.net_benefit import net_benefit
 from netgain.sweeps.population import Population, risks
 
 MAX_OR_PER_SD = 100
