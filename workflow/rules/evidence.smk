@@ -35,6 +35,7 @@ rule evidence_tables:
 
 
 rule evidence_figures:
+    """The forest plot of each term's studies, and the flow of records through the review."""
     input:
         settings=settings("evidence_figures", figures=FIGURES, **pick("evidence", "interval")),
         study_effects=rules.evidence_tables.output.study_effects,
@@ -45,7 +46,6 @@ rule evidence_figures:
         prisma_flow=figure("results/evidence/prisma_flow") if CONFIG["evidence"]["prisma"] else [],
     log:
         "logs/evidence_figures.log",
-    """The forest plot of each term's studies, and the flow of records through the review."""
     localrule: True
     script:
         "../../scripts/steps/evidence_figures.py"
