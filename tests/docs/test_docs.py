@@ -79,3 +79,12 @@ def test_the_config_reference_is_the_schemas_and_explains_every_key():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert not [target for target in targets if not (page.parent / target).exists()]
+
+
+def test_the_rule_graph_is_snakemakes(study):
+    dot = study.configure(demo_config()).run("--rulegraph").output
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    edges = {(names[source], names[target]) for source, target in re.findall(r"(\d+) -> (\d+)", dot)}
+    (drawn,) = blocks(ROOT / "docs/architecture.md", "mermaid")
+    shown = {(a, b) for a, targets in re.findall(r"(\w+) --> (.*)", drawn) for b in targets.split(" & ")}
+    assert shown == {(a, b) for a, b in edges if not re.fullmatch(r"all|manifest|report|\w+_figures", b)}

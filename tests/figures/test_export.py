@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -101,3 +102,15 @@ def test_a_resolution_is_stamped_replaced_and_read_back():
     with Image.open(io.BytesIO(twice)) as image:
         assert np.array_equal(image, pixels)
         assert image.text == {"Title": "Figure 1"}
+
+
+def test_a_figure_of_simulated_data_says_so_beside_its_own_title():
+    def draw():
+        figure = Figure()
+        figure.suptitle("Own title")
+        return figure
+
+    real, simulated = (render(draw, ["svg"], width_in=7, dpi=50, simulated=flag)[0] for flag in (False, True))
+    assert b"Simulated data" not in real
+    assert b"Simulated data" in simulated
+    assert b"Own title" in simulated

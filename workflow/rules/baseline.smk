@@ -52,7 +52,7 @@ rule baseline_performance:
 rule baseline_figures:
     """The coefficients against the published ones, and calibration."""
     input:
-        settings=settings("baseline_figures", figures=FIGURES, **pick("baseline", "interval")),
+        settings=settings("baseline_figures", figures=FIGURES, simulated=SYNTHETIC, **pick("baseline", "interval")),
         coefficients=rules.baseline_refit.output.coefficients,
         calibration=rules.baseline_refit.output.calibration,
     output:

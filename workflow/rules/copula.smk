@@ -56,7 +56,9 @@ rule copula_ensemble:
 rule copula_figures:
     """Distance from each target, the correlations, and the ensemble's ranges and traces."""
     input:
-        settings=settings("copula_figures", figures=FIGURES, structure=CONFIG["copula"]["ensemble"]["structure"]),
+        settings=settings(
+            "copula_figures", figures=FIGURES, simulated=SYNTHETIC, structure=CONFIG["copula"]["ensemble"]["structure"]
+        ),
         targets=rules.copula_fit.output.targets,
         correlations=rules.copula_fit.output.correlations,
         ensemble=rules.copula_ensemble.output.ensemble,

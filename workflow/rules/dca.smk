@@ -27,7 +27,7 @@ rule dca_tables:
 rule dca_figures:
     """The decision curve, and true positives, false positives and MCID by threshold."""
     input:
-        settings=settings("dca_figures", figures=FIGURES),
+        settings=settings("dca_figures", figures=FIGURES, simulated=SYNTHETIC),
         curves=rules.dca_tables.output.curves,
     output:
         decision_curve=figure("results/dca/decision_curve"),

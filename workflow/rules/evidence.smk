@@ -37,7 +37,7 @@ rule evidence_tables:
 rule evidence_figures:
     """The forest plot of each term's studies, and the flow of records through the review."""
     input:
-        settings=settings("evidence_figures", figures=FIGURES, **pick("evidence", "interval")),
+        settings=settings("evidence_figures", figures=FIGURES, simulated=False, **pick("evidence", "interval")),
         study_effects=rules.evidence_tables.output.study_effects,
         pooled=rules.evidence_tables.output.pooled,
         prisma=rules.evidence_tables.output.prisma,

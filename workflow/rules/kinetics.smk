@@ -125,7 +125,10 @@ rule kinetics_subjects:
 rule kinetics_figures:
     """Curves, correlations and checks of the fits; and, under work/, the figures that show single subjects."""
     input:
-        settings=settings("kinetics_figures", figures=FIGURES),
+        settings=settings.each(
+            "kinetics_figures",
+            {name: {"figures": FIGURES, "simulated": bool(own["simulate"])} for name, own in KINETICS.items()},
+        ),
         prior_curves=rules.kinetics_priors.output.prior_curves,
         curves=rules.kinetics_tables.output.curves,
         population=rules.kinetics_tables.output.population,

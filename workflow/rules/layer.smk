@@ -7,21 +7,19 @@ LAYER_PLANS = plan_scenarios(CONFIG)
 LAYER_FIGURES = figures_of(LAYER_PLANS)
 # A curve's steps must also stay large against the thresholds that the decision curves show.
 LAYER_BESIDE_DCA = HAS_BASELINE and CONFIG["dca"] and "curve" in LAYER_FIGURES
-
-
-def layer_input(need, path):
-    """`path` for the scenarios that need it, so that the others neither wait for it nor rerun with it."""
-    return lambda wildcards: path if need in inputs_needed(LAYER_PLANS[wildcards.name]) else []
+# A scenario neither waits for nor reruns with an input that it does not need.
+LAYER_NEEDS = {name: inputs_needed(plan) for name, plan in LAYER_PLANS.items()}
+LAYER_SYNTHETIC = SYNTHETIC and any("cohort" in needs for needs in LAYER_NEEDS.values())
 
 
 rule layer_scenario:
     """What would the markers add to the clinical score, under one scenario's assumptions?"""
     input:
         settings=settings.each("layer", LAYER_PLANS),
-        cohort=layer_input("cohort", "work/cohort/cohort.pkl"),
-        equations=layer_input("cohort", "work/baseline/equations.pkl"),
-        ensemble=layer_input("ensemble", "work/copula/ensemble.pkl"),
-        evidence=layer_input("evidence", "work/evidence/evidence.pkl"),
+        cohort=branch(lambda wildcards: "cohort" in LAYER_NEEDS[wildcards.name], "work/cohort/cohort.pkl"),
+        equations=branch(lambda wildcards: "cohort" in LAYER_NEEDS[wildcards.name], "work/baseline/equations.pkl"),
+        ensemble=branch(lambda wildcards: "ensemble" in LAYER_NEEDS[wildcards.name], "work/copula/ensemble.pkl"),
+        evidence=branch(lambda wildcards: "evidence" in LAYER_NEEDS[wildcards.name], "work/evidence/evidence.pkl"),
     output:
         outcome="work/layer/{name}.pkl",
     log:
@@ -57,7 +55,7 @@ rule layer_figures:
     """The gain against the MCID: by threshold, by term, by stratum and by recentring scheme."""
     input:
         **{name: f"results/layer/{name}.csv" for name in ("gain", "curve", "attribution", "interaction")},
-        settings=settings("layer_figures", figures=FIGURES, scenarios=LAYER_FIGURES),
+        settings=settings("layer_figures", figures=FIGURES, simulated=LAYER_SYNTHETIC, scenarios=LAYER_FIGURES),
     output:
         **{name: figure(f"results/layer/{name}") for name in LAYER_FIGURES},
     log:
@@ -75,5 +73,5 @@ rule layer:
             rules.layer_tables.output,
             rules.layer_figures.output,
             settings={"plans": LAYER_PLANS, "figures": LAYER_FIGURES},
-            synthetic=SYNTHETIC and any("cohort" in inputs_needed(plan) for plan in LAYER_PLANS.values()),
+            synthetic=LAYER_SYNTHETIC,
         ),

@@ -4,6 +4,7 @@ from netgain.config.meta import fit_settings, plot_settings
 from netgain.meta.names import METRICS
 
 META = CONFIG["meta"]
+META_SYNTHETIC = {name: SYNTHETIC and bool(own["from_cohort"]) for name, own in META.items()}
 FOREST_FORMATS = dict.fromkeys(["png", "pdf", *FIGURES["formats"]])
 
 
@@ -36,7 +37,11 @@ rule meta_figures:
     """Forest plots of net benefit, relative utility, sensitivity and specificity, and the chains' traces."""
     input:
         settings=settings.each(
-            "meta_figures", {name: {"figures": FIGURES, **plot_settings(own)} for name, own in META.items()}
+            "meta_figures",
+            {
+                name: {"figures": FIGURES, "simulated": META_SYNTHETIC[name], **plot_settings(own)}
+                for name, own in META.items()
+            },
         ),
         summary=rules.meta_fit.output.summary,
         forest=rules.meta_fit.output.forest,
@@ -61,7 +66,7 @@ rule meta:
                 rules.meta_figures.output,
                 name=name,
                 settings={key: own[key] for key in ("from_cohort", "threshold", "known_prevalence", "voi", "forest")},
-                synthetic=SYNTHETIC and bool(own["from_cohort"]),
+                synthetic=META_SYNTHETIC[name],
             )
             for name, own in META.items()
         ],

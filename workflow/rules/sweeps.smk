@@ -69,7 +69,13 @@ rule sweeps_figures:
     input:
         **{f"cells_{name}": f"results/sweeps/{name}/cells.csv" for name in SWEEPS["heat_map"]},
         **{f"frontier_{name}": f"results/sweeps/{name}/frontier.csv" for name in SWEEPS["frontier"]},
-        settings=settings("sweeps_figures", figures=FIGURES, heat_map=SWEEPS["heat_map"], frontier=SWEEPS["frontier"]),
+        settings=settings(
+            "sweeps_figures",
+            figures=FIGURES,
+            simulated=SYNTHETIC,
+            heat_map=SWEEPS["heat_map"],
+            frontier=SWEEPS["frontier"],
+        ),
         polygenic=rules.sweeps_polygenic.output.gain if CONFIG["sweeps"]["polygenic"] else [],
     output:
         **{

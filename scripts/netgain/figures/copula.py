@@ -33,7 +33,7 @@ def correlations(pairs: pd.DataFrame, structure: str) -> Figure:
     matrix = np.full((len(names), len(names)), np.nan)
     matrix[second, first], matrix[first, second] = pairs["correlation"], pairs["tetrachoric"]
     figure, (axes,) = panels(height=0.35 + 0.04 * len(names))
-    image = axes.imshow(matrix, cmap="RdBu", vmin=-1, vmax=1, aspect="auto")
+    image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
     for row, column in np.argwhere(np.isfinite(matrix)):
         value = matrix[row, column]
         colour = "white" if abs(value) > 0.55 else INK

@@ -8,7 +8,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
-from netgain.figures.style import house_style
+from netgain.figures.style import GREY, house_style
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
@@ -17,17 +17,22 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def render(draw: Callable[[], Figure], formats: Sequence[str], *, width_in: float, dpi: int) -> list[bytes]:
+def render(
+    draw: Callable[[], Figure], formats: Sequence[str], *, width_in: float, dpi: int, simulated: bool = False
+) -> list[bytes]:
     """Call `draw` in the house style, and save its figure in each format.
 
     The PNG is exactly round(width_in * dpi) pixels wide and records its resolution. The other formats have its
-    size and its layout.
+    size and its layout. A figure of `simulated` data says so itself, since it may travel without the report.
     """
     images = []
     with mpl.rc_context():
         mpl.rcdefaults()  # a user's matplotlibrc could crop the figure or change its look
         mpl.rcParams.update(house_style(width_in))
         figure = draw()
+        if simulated:
+            note = "\n".join(filter(None, ["Simulated data", figure.get_suptitle()]))
+            figure.suptitle(note, x=0.995, ha="right", color=GREY, fontsize="small")
         # Matplotlib cuts off a fractional pixel, so snap to whole ones and err upwards.
         width, height = ((round(inches * dpi) + 1e-10) / dpi for inches in figure.get_size_inches())
         figure.set_size_inches(width, height)

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,14 +28,6 @@ from netgain.figures.style import (
 NO_COMPARISON = "No two models are compared."
 MOST_PANELS = 48
 _MOST_LINES = 12
-
-
-def labelled(draw: Callable[..., Figure], *arguments: Any, simulated: bool) -> Figure:
-    """The figure, which says so itself if its data are simulated, since it may travel without the report."""
-    figure = draw(*arguments)
-    if simulated:
-        figure.suptitle("Simulated data", x=0.995, ha="right", color=GREY, fontsize="small")
-    return figure
 
 
 def grid(count: int, *, most: int = 3, row_height: float = 0.28, **options: Any) -> tuple[Figure, list[Axes]]:

@@ -100,13 +100,17 @@ class Step:
         self._drafts[Path(path)] = stage(Path(path), content)
 
     def draw(self, name: str, figure: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
-        """Call `figure` in the house style and write it to the output `name`, in each of its formats."""
+        """Call `figure` in the house style and write it to the output `name`, in each of its formats.
+
+        The settings must hold `figures` and `simulated`.
+        """
         from netgain.figures.export import render
 
         paths = self.output[name]
         paths = [paths] if isinstance(paths, str) else list(paths)
-        size = {key: self.settings["figures"][key] for key in ("width_in", "dpi")}
-        images = render(lambda: figure(*args, **kwargs), [Path(path).suffix[1:] for path in paths], **size)
+        style = {key: self.settings["figures"][key] for key in ("width_in", "dpi")}
+        style["simulated"] = self.settings["simulated"]
+        images = render(lambda: figure(*args, **kwargs), [Path(path).suffix[1:] for path in paths], **style)
         for path, image in zip(paths, images, strict=True):
             self.write_bytes(path, image)
 

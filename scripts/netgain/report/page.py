@@ -18,7 +18,7 @@ from netgain.tables.workbook import frame_rows, workbook_bytes
 _PIXELS = 1100
 _ROWS_SHOWN = 60
 _SHEET_NAME = 31
-# The answers of these sections lead; the others follow in the order of the sections.
+# These sections answer the main question. Beside them, the others' answers are folded away.
 _LEADING = ("layer", "sweeps")
 
 
@@ -36,7 +36,10 @@ def _embedded(path: Path) -> str:
     with Image.open(path) as image:
         small = image.convert("RGB").reduce(max(1, round(image.width / _PIXELS)))
     out = io.BytesIO()
-    small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(out, "png")
+    indexed = small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
+    # The background is averaged with the palest tints, and would show as grey on the page.
+    indexed.putpalette([255 if level > 250 else level for level in indexed.getpalette() or ()])
+    indexed.save(out, "png")
     return "data:image/png;base64," + base64.b64encode(out.getvalue()).decode()
 
 
@@ -63,10 +66,12 @@ def report_html(
         "picture": lambda x: isinstance(x, Picture),
         "numeric": pd.api.types.is_numeric_dtype,
     }
-    ranked = sorted(sections, key=lambda pair: (*_LEADING, pair[0].kind).index(pair[0].kind))
+    answers = [(results, *answer) for results, section in sections for answer in section.answers.items()]
+    main = [answer for answer in answers if answer[0].kind in _LEADING] or answers
     return environment.get_template("report.html.j2").render(
         sections=sections,
-        answers=[(results, *answer) for results, section in ranked for answer in section.answers.items()],
+        answers=main,
+        other_answers=[answer for answer in answers if answer not in main],
         references=sorted({reference for _, section in sections for reference in section.references}),
         inputs=sorted({item for record in provenance for item in record["data"].items()}),
         code=provenance[0] if provenance else None,

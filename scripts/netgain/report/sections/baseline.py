@@ -44,6 +44,7 @@ def section(results: Results) -> Section:
         cautions.append("Robust errors and intervals depend on who the patients are, so here they only illustrate.")
     if settings["published"]:
         performance["published"] = results.table("published_performance")["apparent"]
+    performance["threshold"] = performance["threshold"].map(percent)
     headers = {"metric": "Measure", "threshold": "Threshold", "apparent": "Apparent", "optimism": "Optimism"}
     headers |= {
         "corrected": "Corrected",
@@ -53,7 +54,7 @@ def section(results: Results) -> Section:
         results.picture("coefficients", f"Coefficients with {level} patient-bootstrap intervals.", key=True),
         Listing(
             "performance",
-            relabel(performance.replace({"metric": _METRICS}), **headers),
+            relabel(performance.replace({"metric": _METRICS}).round({"optimism": 5}), **headers),
             "Performance on the cohort.",
             key=True,
         ),

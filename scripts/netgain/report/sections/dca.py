@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from netgain.errors import listing
 from netgain.report.parts import Listing, Results, Section, number, percent, relabel
 
 DECISION_CURVES = "Vickers AJ, Elkin EB. Med Decis Making 2006;26:565-574."
@@ -30,12 +31,13 @@ def section(results: Results) -> Section:
     first, level, fraction = own.iloc[0], percent(settings["interval"]), percent(settings["mcid_fraction"])
     better = own[own["net_benefit"] > own["treat_all"].clip(lower=0) + 1e-12]["threshold"]
     use = (
-        f"It beats both treating everyone and treating no one at {', '.join(map(percent, better))}."
+        f"It beats both treating everyone and treating no one at {listing(map(percent, better))}."
         if len(better)
         else "At none of the chosen thresholds does it beat both treating everyone and treating no one."
     )
+    threshold = percent(first["threshold"])
     answer = (
-        f"At a threshold of {percent(first['threshold'])} the model flags {number(1000 * first['flagged'])} of 1,000 "
+        f"At a threshold of {threshold} the model flags {number(1000 * first['flagged'])} of 1,000 "
         f"admissions, and {number(first['tp_per_1000'])} of those are expected to have the outcome. {use}"
     )
     cautions = [
@@ -51,7 +53,7 @@ def section(results: Results) -> Section:
         )
     return Section(
         title="Decision curves",
-        verdict=f"{answer} A marker would have to add {number(1000 * first['mcid'])} per 1,000 to matter there.",
+        verdict=f"{answer} To matter at {threshold}, a marker must add {number(1000 * first['mcid'])} per 1,000.",
         answers={"Is the clinical model useful as it is?": answer},
         exhibits=[
             results.picture(

@@ -53,7 +53,7 @@ class Headline:
             return ""
         best = others.loc[others["gain_over_mcid"].idxmax()]
         return (
-            f" That is the panel {self.first.panel}. Of the others, {best['panel']} does best at "
+            f" That is for the panel “{self.first.panel}”. The best of the others is “{best['panel']}” at "
             f"{percent(best['threshold'])}, with {_per_1000(best['gain'])} per 1,000 against {_per_1000(best['mcid'])}"
             + (f" and a chance of {chance(best['p_meets_mcid'])} that it is enough." if best["worlds"] > 1 else ".")
         )
@@ -89,7 +89,7 @@ class Headline:
         best = self._information.loc[self._information["partial_evpi"].idxmax()]
         if best["panel"] != self.first.panel and _is_clear(best):
             text += (
-                f" More hangs on {best['term']}, if the panel {best['panel']} is an option: "
+                f" More hangs on {best['term']}, if the panel “{best['panel']}” is an option: "
                 f"{rounded(100_000 * best['partial_evpi'])} per 100,000 at {percent(best['threshold'])}."
             )
         return text
@@ -110,7 +110,7 @@ def _reaches(row: Any) -> str:
         return f"There is no target {at}, where the clinical score flags no one; the marker {change}."
     levels = ((0.95, "Yes"), (2 / 3, "Probably"), (1 / 3, "It could go either way"), (0.05, "Probably not"), (0, "No"))
     word = next(word for least, word in levels if row.p_meets_mcid >= least)
-    return f"{word} {at}: it {change}, and {_per_1000(row.mcid)} would matter."
+    return f"{word} {at}: it {change}, and would have to add {_per_1000(row.mcid)}."
 
 
 def _cases(row: Any) -> str:
