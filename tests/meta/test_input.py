@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from netgain.errors import InputError
@@ -30,6 +31,7 @@ def test_a_row_of_totals_is_refused(configured, counts_file):
     with pytest.raises(InputError, match=r"row 4, .* Remove this row of totals"):
         read_studies(configured(counts_file([GOOD, [5.2, 20, 6, 30], [14, 60, 16, 80]])), read)
     assert len(read_studies(configured(counts_file([GOOD, GOOD, [18, 80, 20, 100]])), read)) == 3
+    assert len(read_studies(configured(counts_file(np.outer([1, 2, 3], GOOD))), read)) == 3
 
 
 def test_every_faulty_column_is_listed_at_once(configured, counts_file):

@@ -124,9 +124,9 @@ def _count(table: Table, column: str) -> Floats:
 
 
 def _totals(counts: Floats) -> Bools:
-    """A row that adds up the others would count every patient twice. Among equal rows that is a coincidence."""
+    """A row that adds up the others would count every patient twice. Among multiples of one row it is chance."""
     others = counts.sum(axis=0) - counts
-    return (np.abs(counts - others) < 0.501).all(axis=1) & (len(np.unique(counts, axis=0)) > 2)
+    return (np.abs(counts - others) < 0.501).all(axis=1) & (np.linalg.matrix_rank(counts) > 1)
 
 
 def _reported(table: Table, metric: str, names: list[str | None]) -> tuple[Floats, bool]:
