@@ -13,6 +13,7 @@ from netgain.core.arrays import Floats, batches
 from netgain.kinetics.curve import log_curve, log_features, natural
 from netgain.kinetics.names import PARAMETERS
 from netgain.kinetics.population import Population, evenly
+from netgain.mcmc.summaries import quantiles_at
 
 QUANTILES = {"q2_5": 0.025, "q25": 0.25, "median": 0.5, "q75": 0.75, "q97_5": 0.975}
 PRIOR_DRAWS, CURVE_DRAWS, EXPORTED_DRAWS = 4000, 8000, 1000
@@ -26,11 +27,8 @@ def grid(**labels: Sequence[object] | np.ndarray) -> pd.DataFrame:
 
 
 def quantiles(draws: Floats) -> Floats:
-    """Over the last axis: (QUANTILES, ...). Sorting first is several times faster than NumPy's selection."""
-    ordered = np.sort(draws, axis=-1)
-    whole, part = np.divmod(np.array(list(QUANTILES.values())) * (draws.shape[-1] - 1), 1)
-    low, high = ordered[..., whole.astype(int)], ordered[..., np.ceil(whole + part).astype(int)]
-    return np.moveaxis(low + part * (high - low), -1, 0)
+    """Over the last axis: (QUANTILES, ...)."""
+    return quantiles_at(draws, QUANTILES.values())
 
 
 def with_quantiles(labels: pd.DataFrame, found: Floats) -> pd.DataFrame:

@@ -10,6 +10,7 @@ import pandas as pd
 from netgain.core.arrays import Floats
 from netgain.core.streams import stream
 from netgain.mcmc.diagnostics import diagnose, ess_mean, mcse_by_chain
+from netgain.mcmc.summaries import quantiles_at
 from netgain.meta.information import Decision, Estimate, cluster_evpi, population_decision, prevalence_evppi
 from netgain.meta.posterior import Posterior
 from netgain.meta.quantities import STRATEGIES, general_scopes, known_scopes, quantities, setting_utilities
@@ -28,12 +29,9 @@ _CENTERS = [
 
 def describe(draws: Floats) -> list[float]:
     """The `STATISTICS`; the limits are the 2.5% and 97.5% points, interpolated linearly."""
-    # One vectorised sort is faster than the partitions of np.quantile.
-    ordered = np.sort(draws, axis=None)
-    below, part = np.divmod(np.array([0.5, 0.025, 0.975]) * (len(ordered) - 1), 1)
-    low, high = ordered[below.astype(int)], ordered[below.astype(int) + 1]
-    moments = (ordered[0], 0.0) if ordered[0] == ordered[-1] else (ordered.mean(), ordered.std(ddof=1))
-    return [*moments, *(low + part * (high - low))]
+    flat = draws.ravel()
+    moments = (flat.mean(), flat.std(ddof=1)) if np.ptp(flat) else (flat[0], 0.0)
+    return [*moments, *quantiles_at(flat, [0.5, 0.025, 0.975])]
 
 
 class Assessment:
