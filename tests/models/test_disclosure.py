@@ -22,6 +22,16 @@ def test_a_small_count_cannot_be_had_from_the_total_or_a_moment(analyse, patient
     assert described.loc["age", ["n", "missing"]].isna().all()
 
 
+def test_a_quantile_gives_back_neither_a_hidden_count_nor_an_extreme(analyse, patients):
+    few = patients[:70].assign(rare=np.arange(70) < 4)
+    shown, hidden = (analyse(few, "y ~ rare + age", k)["describe"].set_index("variable") for k in (1, 5))
+    assert 0 < shown.loc["rare", "q95"] < 1  # only a count of 4 gives this
+    assert hidden.loc["rare", "q05":"q95"].isna().tolist() == [True, *[False] * 5, True]
+    assert hidden.loc["age", "q05":"q95"].equals(shown.loc["age", "q05":"q95"])
+    tiny = analyse(patients[:11], "y ~ age")["describe"].set_index("variable")
+    assert tiny.loc["age", "q05":"q95"].dropna().index.tolist() == ["q50"]
+
+
 def test_the_histogram_is_closed_on_the_right_and_hides_small_bins(analyse, patients):
     run = analyse(patients[:40].assign(y=np.arange(40) % 4 == 0), "y ~ 1")
     assert run["risk_histogram"].query("count > 0")[["bin_upper", "count"]].values.tolist() == [[0.25, 40]]

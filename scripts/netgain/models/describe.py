@@ -35,7 +35,10 @@ def describe(sample: Sample, min_cell: int, factors: frozenset[str] = frozenset(
         if n >= min_cell and not 0 < hidden.sum() <= 2:
             row |= _moments(column, counts)
         if is_numeric(column) and n >= min_cell:
-            row |= dict(zip(_QUANTILES, np.nanquantile(column, list(_QUANTILES.values())), strict=True))
+            # A quantile among the outermost few rows would tell how many of them have a rare value.
+            margin = min_cell - 1 if hidden.any() else 0
+            inner = {key: q for key, q in _QUANTILES.items() if min(q, 1 - q) * (n - 1) >= margin - 1e-9}
+            row |= dict(zip(inner, np.nanquantile(column, list(inner.values())), strict=True))
         if is_numeric(column) and min_cell == 1:
             ends = {"lowest": counts.index[:_EXTREMES], "highest": counts.index[-_EXTREMES:]}
             row |= {end: " ".join(map(as_text, values)) for end, values in ends.items()}
