@@ -114,8 +114,11 @@ def test_true_and_false_need_no_levels_but_yes_and_no_do(analyse, patients):
     pd.testing.assert_frame_equal(analyse(words, "y ~ age", outcome_levels=["No", "Yes"])["risks"], expected)
     with pytest.raises(InputError, match="is text, and alphabetical order is never assumed"):
         analyse(words, "y ~ age")
-    with pytest.raises(InputError, match="Put words such as No in quotes"):
-        analyse(words, "y ~ age", outcome_levels=[False, True])
+    unquoted = analyse(words, "y ~ age", outcome_levels=[False, True], event_level=True)  # YAML's [No, Yes]
+    pd.testing.assert_frame_equal(unquoted["risks"], expected)
+    assert unquoted["fit"]["event"][0] == "y = Yes"
+    with pytest.raises(InputError, match="a value that outcome_levels does not list"):
+        analyse(words.replace("Yes", "Dead"), "y ~ age", outcome_levels=[False, True])
 
 
 def test_a_level_without_rows_is_dropped_with_a_warning(analyse, patients):
@@ -158,6 +161,7 @@ def test_tied_values_change_the_knots_with_a_warning(analyse, patients):
         ({"x": [0] * 7 + [1.5] * 293}, "y ~ log(x)", {}, "'x' is 0 or less, so it has no log, in 7 rows"),
         ({"x": [np.inf] * 7 + [1.5] * 293}, "y ~ x", {}, "rows 2, 3, 4, 5, 6 and 2 more, column 'x'.*not a finite"),
         ({"x": ["<0.1", *range(299)]}, "y ~ x", {}, "row 2, column 'x'.*not a finite number"),
+        ({"x": [1, 2, "3+"] * 100}, "y ~ x", {}, "If these are categories, list them in levels"),
         ({"x": np.nan}, "y ~ x", {}, "No row is complete. Leave out 'x'"),
         ({"y": ["n/a", *[0, 1] * 149, 1]}, "y ~ age", {}, "row 2, column 'y'.*not a finite number"),
         ({}, "y ~ sex", {"decision": {"risk_columns": ["age"]}}, "column 'age': the value is not a risk from 0 to 1"),

@@ -112,11 +112,17 @@ def is_numeric(values: pd.Series) -> bool:
 
 
 def _as_stored(level: object, column: pd.Series) -> object:
-    """A level from the config in the column's own form, so that 1, 1.0 and "1" are one level."""
+    """A level from the config in the column's own form, so that 1, 1.0 and "1" are one level.
+
+    YAML reads an unquoted No or Yes as false or true; those stand for the column's own word.
+    """
     text = as_text(level)
     if is_numeric(column):
         with suppress(ValueError):
             return _TRUTH[text.lower()] if text.lower() in _TRUTH else float(text)
+    elif isinstance(level, bool):
+        words = ("yes", "on", "true") if level else ("no", "off", "false")
+        return next((word for word in column.dropna().unique() if word.lower() in words), text)
     return text
 
 
@@ -126,10 +132,9 @@ def _checked_levels(column: pd.Series, given: Sequence[object], key: str) -> lis
         raise InputError(f"{key} lists a level twice. Remove the repeat.")
     stray = column.index[column.notna() & ~column.isin(order)]
     if len(stray):
-        quotes = " Put words such as No in quotes." * any(isinstance(level, bool) for level in given)
         raise InputError(
             f"{column.name!r} has a value that {key} does not list, in row{'s' * (len(stray) > 1)} {listing(stray)}. "
-            f"Add it there, or mend the data.{quotes}"
+            "Add it there, or mend the data."
         )
     return order
 
@@ -171,7 +176,7 @@ def _column(table: Table, name: str, factor: bool) -> Floats | Objects:
         return table.yes_no(name)
     try:
         return table.numbers(name)
-    except InputError:
+    except InputError as error:
         if not factor and table.share(name, as_any_number) > 0.5:
-            raise
+            raise InputError(f"{error} If these are categories, list them in levels or outcome_levels.") from None
     return table.labels(name)
