@@ -4,12 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from netgain.cohort.stand_in import equal_shares
 from netgain.core.auc import weighted_auc
-from netgain.core.net_benefit import decide, flagged_sums
+from netgain.core.net_benefit import cuts_at, decide, flagged_sums
 from netgain.core.streams import stream
+from netgain.layer.population import Population as LayerPopulation
+from netgain.sweeps.population import Population as SweepPopulation
 from support import REFERENCE, ROOT
 
 seeds = st.integers(0, 10**6)
@@ -74,3 +76,16 @@ def test_a_stream_depends_on_its_seed_and_names_alone():
     draws = [stream(*name).random() for name in [(1, "a", "b"), (1, "ab"), (2, "a", "b"), (1, "b", "a")]]
     assert len(set(draws)) == 4
     assert stream(1, "a", "b").random() == draws[0]
+
+
+@pytest.mark.parametrize("thresholds", [[0.05], [0.05, 0.1, 0.2, 0.3, 0.4]])
+@pytest.mark.parametrize(("below", "flagged"), [(0, 1), (1e-14, 1), (1e-9, 0)])
+def test_every_section_flags_a_risk_that_is_at_the_threshold_but_for_rounding(thresholds, below, flagged):
+    weight, risk = np.array([0.8, 0.2]), np.array([0.05 - below, 0.5])
+    found = [
+        decide(weight, risk, risk, thresholds).mcid(0.2),
+        LayerPopulation.of(logit(risk), weight, {}).mcid(weight, np.array(thresholds), 0.2),
+        SweepPopulation.of(logit(risk), weight, thresholds, 0.2).mcid,
+    ]
+    assert_allclose(np.array(found)[:, 0], 0.2 * (0.1 + 0.04 * flagged))
+    assert (logit(risk[0]) >= cuts_at(thresholds)[0]) == flagged

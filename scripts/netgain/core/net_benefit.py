@@ -8,10 +8,24 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import logit
 
 from netgain.core.arrays import Floats
 
 _FEW_THRESHOLDS = 4
+# A fit gives a group with 20 events in 400 a risk of 0.05 only to rounding, which must not decide who is flagged.
+_ROUNDING = 5e-13
+
+
+def cuts_at(thresholds: ArrayLike) -> Floats:
+    """The lowest logit that each threshold flags: that of a risk which equals it to 12 decimals."""
+    risks = np.asarray(thresholds, dtype=float)
+    return logit(np.maximum(risks - _ROUNDING, risks / 2))
+
+
+def meets(gain: Floats, mcid: Floats) -> Floats:
+    """1 where a gain reaches the MCID, else 0; blank where no one is flagged, so that there is nothing to meet."""
+    return np.where(mcid > 0, gain >= mcid - 1e-12, np.nan)
 
 
 def net_benefit(tp: ArrayLike, fp: ArrayLike, threshold: ArrayLike) -> Floats:
@@ -21,12 +35,12 @@ def net_benefit(tp: ArrayLike, fp: ArrayLike, threshold: ArrayLike) -> Floats:
 
 
 def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
-    """Sum `values` over the cells with `score` at or above each cut: (..., cells) to (..., cuts).
+    """Sum `values` over the cells with `score` at or above each cut, to 12 decimals: (..., cells) to (..., cuts).
 
     `score` and `cuts` may be risks or logits. Stack several kinds of value on a new first axis to rank the
     scores only once.
     """
-    cuts = np.asarray(cuts, dtype=float)
+    cuts = np.asarray(cuts, dtype=float) - _ROUNDING
     if len(cuts) <= _FEW_THRESHOLDS:
         if score.ndim == 1:
             return values @ (score >= cuts[:, None]).astype(float).T

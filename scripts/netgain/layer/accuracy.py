@@ -9,10 +9,10 @@ from scipy.special import expit, log_expit, logit
 from netgain.core.arrays import Floats, Ints, batches
 from netgain.core.auc import TIE, weighted_auc
 from netgain.core.monte_carlo import Columns, denoised, long_form, medians
+from netgain.core.net_benefit import cuts_at
 from netgain.core.recentring import offset_for
 from netgain.errors import InputError
 from netgain.layer.engine import Layer, Logits, Measures, Tally, Worlds
-from netgain.layer.population import cuts_at
 from netgain.regression.newton import maximise
 
 NRI_KINDS = ("first_cut", "all_cuts", "continuous")

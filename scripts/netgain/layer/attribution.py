@@ -8,10 +8,10 @@ import numpy as np
 
 from netgain.core.arrays import Floats
 from netgain.core.monte_carlo import Columns, denoised, long_form, means, medians
+from netgain.core.net_benefit import cuts_at
 from netgain.layer.engine import Layer, Measures, Worlds
 from netgain.layer.gain import benefit
 from netgain.layer.markers import Gene, Panel
-from netgain.layer.population import cuts_at
 
 _WORLDS_TOGETHER = 40  # most subsets have few classes
 _SHIFTS_HELD = 20_000_000

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools, Floats
-from netgain.core.net_benefit import flagged_sums
+from netgain.core.net_benefit import cuts_at, flagged_sums
 from netgain.errors import InputError
 from netgain.layer.flows import band_of
-from netgain.layer.population import Modifier, cuts_at
+from netgain.layer.population import Modifier
 from netgain.tables.disclosure import is_small, safe_thresholds
 
 # These are the clinical score's figures, or give them back beside the gain.

@@ -8,9 +8,9 @@ from scipy.special import expit, logit
 
 from netgain.core.arrays import Floats, Ints
 from netgain.core.monte_carlo import Columns, long_form, ratio
+from netgain.core.net_benefit import cuts_at
 from netgain.layer.engine import Layer, Worlds
 from netgain.layer.gain import benefit
-from netgain.layer.population import cuts_at
 
 DIRECTIONS = ("added", "removed")
 

@@ -17,9 +17,8 @@ from netgain.core.monte_carlo import (
     quantiles,
     ratio,
 )
-from netgain.core.net_benefit import net_benefit
+from netgain.core.net_benefit import cuts_at, meets, net_benefit
 from netgain.layer.engine import Layer, Measures, Worlds
-from netgain.layer.population import cuts_at
 
 _SHARED_WORLDS = 200
 
@@ -117,11 +116,6 @@ def gain_table(
         columns = {name: value[:, None] if np.ndim(value) else value for name, value in summary.items()}
         tables.append(long_form(axes | {"threshold": gains.thresholds}, columns))
     return tables
-
-
-def meets(gain: Floats, mcid: Floats) -> Floats:
-    """1 or 0; blank where the clinical score flags no one, so that there is nothing to meet."""
-    return np.where(mcid > 0, gain >= mcid - 1e-12, np.nan)
 
 
 def _member_benefits(gains: Gains, comparators: Sequence[str]) -> Floats:

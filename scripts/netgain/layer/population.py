@@ -7,18 +7,12 @@ from itertools import pairwise
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.core.binning import EXACT_UP_TO, Bins, bin_risks
-from netgain.core.net_benefit import Decisions, flagged_sums
+from netgain.core.net_benefit import decide
 from netgain.errors import InputError
-
-
-def cuts_at(thresholds: ArrayLike) -> Floats:
-    """Thresholds as logits, so that a risk that is at one, but for rounding, is flagged."""
-    return logit(np.asarray(thresholds, dtype=float)) - 1e-12
 
 
 @dataclass(frozen=True)
@@ -75,10 +69,8 @@ class Population:
         return {"inside": self.traits[modifier.by], "outside": ~self.traits[modifier.by], "all": everyone}
 
     def mcid(self, weights: Floats, thresholds: Floats, fraction: float) -> Floats:
-        """The MCID (..., thresholds) under `weights` (..., profiles) that sum to 1."""
-        events = weights * self.risk
-        tp, fp = flagged_sums(np.stack([events, weights - events]), self.logit, cuts_at(thresholds))
-        return Decisions(thresholds, tp, fp, events.sum(axis=-1, keepdims=True)).mcid(fraction)
+        """The MCID (..., thresholds) under `weights` (..., profiles)."""
+        return decide(weights, self.risk, expit(self.logit), thresholds).mcid(fraction)
 
     def binned(self, by: Sequence[str], edges: Floats) -> "Population":
         """With only the traits `by`, and if there are many profiles, in bins within their strata.

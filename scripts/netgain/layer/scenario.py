@@ -11,6 +11,7 @@ import pandas as pd
 
 from netgain.core.arrays import Floats
 from netgain.core.monte_carlo import Columns
+from netgain.core.net_benefit import cuts_at
 from netgain.core.streams import stream
 from netgain.errors import InputError
 from netgain.layer.accuracy import accuracy_table
@@ -26,7 +27,7 @@ from netgain.layer.interaction import interaction_table
 from netgain.layer.markers import Panel
 from netgain.layer.panels import build_panels, term_frequencies
 from netgain.layer.plan import Settings, Variant, variants
-from netgain.layer.population import Modifier, cuts_at
+from netgain.layer.population import Modifier
 from netgain.layer.sources import Clinical, Source, build_source
 from netgain.layer.studies import studies_table
 from netgain.tables.table import Reader

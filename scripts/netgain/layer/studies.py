@@ -7,9 +7,9 @@ import numpy as np
 
 from netgain.core.arrays import Floats, Ints, batches
 from netgain.core.monte_carlo import Columns, deviation, long_form, means, medians, number_needed_to_test, quantiles
+from netgain.core.net_benefit import cuts_at, meets
 from netgain.layer.engine import Layer, Worlds
-from netgain.layer.gain import Gains, benefit, meets
-from netgain.layer.population import cuts_at
+from netgain.layer.gain import Gains, benefit
 
 Streams = Callable[..., np.random.Generator]
 

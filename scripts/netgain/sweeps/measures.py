@@ -6,13 +6,9 @@ import numpy as np
 
 from netgain.core.arrays import Floats
 from netgain.core.monte_carlo import deviation, means, medians, quantiles, ratio
+from netgain.core.net_benefit import meets
 
 Measures = dict[str, Floats]
-
-
-def _reached(ratios: Floats) -> Floats:
-    """1 or 0; missing where no one is flagged, so that there is no MCID."""
-    return np.where(np.isnan(ratios), np.nan, ratios >= 1)
 
 
 def over_replicates(gain: Floats, gain_vs_marginal: Floats, true_selected: Floats, mcid: Floats) -> Measures:
@@ -24,7 +20,7 @@ def over_replicates(gain: Floats, gain_vs_marginal: Floats, true_selected: Float
     return (
         quantiles(gain, gain=0.5, gain_q05=0.05, gain_q95=0.95)
         | medians(gain_vs_marginal=gain_vs_marginal)
-        | means(gain_mean=gain, true_selected=true_selected, share_reaching=_reached(ratio(gain, mcid)))
+        | means(gain_mean=gain, true_selected=true_selected, share_reaching=meets(gain, mcid))
         | spread
     )
 
@@ -47,5 +43,5 @@ def over_members(members: Sequence[Measures], mcids: Sequence[Floats]) -> Measur
         found
         | {name: np.hypot(found.get(name, 0), between[name]) for name in ("gain_mcse", "ratio_mcse")}
         | {"ratio_min": ratios.min(axis=0), "ratio_max": ratios.max(axis=0)}
-        | means(share_members_reaching=_reached(ratios))
+        | means(share_members_reaching=meets(stacked["gain"], stacked["mcid"][:, None]))
     )

@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from netgain.baseline.equation import Equation
 from netgain.cohort.admissions import Cohort
 from netgain.core.arrays import Bools, Floats
 from netgain.core.binning import Bins, bin_risks
-from netgain.core.net_benefit import decide, flagged_sums
+from netgain.core.net_benefit import cuts_at, decide, flagged_sums
 from netgain.core.recentring import recentre
 from netgain.tables.disclosure import is_small
 
@@ -31,7 +31,7 @@ class Population:
 
     @classmethod
     def of(cls, logits: Floats, weight: Floats, thresholds: ArrayLike, mcid_fraction: float) -> Self:
-        bins = bin_risks(np.clip(logits, -_SATURATED, _SATURATED), weight, thresholds)
+        bins = bin_risks(np.clip(logits, -_SATURATED, _SATURATED), weight, expit(cuts_at(thresholds)))
         clinical = decide(bins.share, expit(bins.logit), expit(bins.logit), thresholds)
         return cls(bins, clinical.thresholds, clinical.mcid(mcid_fraction))
 
@@ -50,7 +50,7 @@ class Population:
     @cached_property
     def cuts(self) -> Floats:
         """The thresholds as logits."""
-        return logit(self.thresholds)
+        return cuts_at(self.thresholds)
 
     def intercepts(self, term: Floats, probability: Floats, scheme: str) -> Floats:
         """Each profile's logit where a genetic term with this law is 0: (..., values) to (..., profiles)."""
