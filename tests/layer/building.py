@@ -8,7 +8,8 @@ from netgain.layer.engine import Layer, Score
 from netgain.layer.markers import Gene, Panel
 from netgain.layer.plan import plan_scenarios
 from netgain.layer.population import Population
-from netgain.layer.scenario import Scenario, published_tables
+from netgain.layer.published import published_tables
+from netgain.layer.scenario import Scenario
 from netgain.layer.sources import Clinical
 from support import REFERENCE, ROOT, checked, demo_config, read
 

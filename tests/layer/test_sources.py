@@ -206,3 +206,23 @@ def test_no_step_of_a_curve_is_a_small_count_even_against_the_decision_curve(tmp
     assert tables["flows"]["per_1000"].isna().any()
     config["disclosure"]["min_cell"] = 1
     assert tables_of(config, clinical, dca=dca)["curve"]["mcid"].notna().all()
+
+
+def test_a_stratum_with_few_events_does_not_give_their_number_back(tmp_path):
+    frame = export(800)
+    frame.loc[frame.query("c == 1 and event == 1").index[2:], "event"] = 0
+    layer = {
+        "curve": [0.0001, 0.1],
+        "modifiers": {name: {"by": name, "ratio": 2} for name in "ac"},
+        "scenarios": {"s": {"modifier": ["a", "c"], "tables": ["curve", "interaction"], "n_studies": 2}},
+    }
+    tables = tables_of(*on_cohort(frame, tmp_path, **layer))
+    strata = tables["populations"].set_index(["modifier", "level"])
+    assert 800 * strata.loc[("a", "inside"), ["share", "event_rate"]].prod() == pytest.approx(
+        frame["a"] @ frame["event"]
+    )
+    assert strata.loc["c", ["event_rate", "event_share", "multiplier"]].isna().all().all()
+    assert tables["interaction"]["true_difference"].isna().tolist() == [False, True]
+    curve = tables["curve"].query("level != 'all'").groupby("modifier")[["cases_per_1000", "mcid"]].count()
+    assert curve.loc["a"].all() and not curve.loc["c"].any()
+    assert tables["gain"].query("modifier == 'c'")["small_count"].all()

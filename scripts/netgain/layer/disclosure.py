@@ -1,6 +1,7 @@
 """The small-cell rule for the layer's tables.
 
 The clinical score's flagged share is a count of admissions over a known total, and so are the shares of strata.
+A refit expects as many events in a stratum as it has, so its event rate is a count too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ from netgain.tables.disclosure import is_small, safe_thresholds
 
 # These are the clinical score's figures, or give them back beside the gain.
 _REVEALING = ("mcid", "gain_over_mcid", "net_benefit", "flagged", "cases_per_1000")
+_OF_EVENTS = ("event_rate", "event_share", "multiplier", "true_difference")
 _MOVED = ["per_1000", "mean_true_risk", "mean_clinical_risk"]
 
 
@@ -29,8 +31,8 @@ class Counts:
     ----------
     logit, shift
         The equation's logits, and what recalibration adds to them.
-    own : (profiles,)
-        The population's admissions.
+    own, events : (profiles,)
+        The population's admissions, and those among them with an event.
     whole, series : (kinds, profiles)
         The counts whose steps must stay large: in the cohort's own decision curve, and in this population's.
     """
@@ -38,6 +40,7 @@ class Counts:
     logit: Floats
     shift: float
     own: Floats
+    events: Floats
     whole: Floats
     series: Floats
     traits: Mapping[str, Bools]
@@ -49,6 +52,13 @@ class Counts:
                 f"layer.modifiers.{modifier.name}.by is {modifier.by!r}, which leaves a stratum of under {min_cell} "
                 "admissions, and its share would give that count away (disclosure.min_cell). Choose another predictor."
             )
+
+    def few_events(self, by: str | None, min_cell: int) -> bool:
+        """Whether a stratum of the trait `by` has a small count of events or of non-events."""
+        if by is None:
+            return False
+        strata = np.column_stack([self.traits[by], ~self.traits[by]])
+        return bool(is_small(np.stack([self.events, self.own - self.events]) @ strata, min_cell).any())
 
     def safe(self, cuts: Floats, fixed: Floats, by: str | None, min_cell: int) -> Bools:
         """Which logits `cuts` of the equation can be shown beside those at `fixed`, which are shown anyway."""
@@ -73,7 +83,14 @@ def mark_small(gain: pd.DataFrame, counts: Counts, by: str | None, min_cell: int
     """Named thresholds are always shown; `small_count` says which rest on a small count or difference."""
     named = gain["threshold"].unique()
     safe = counts.safe(cuts_at(named) - counts.shift, np.empty(0), by, min_cell)
-    return gain.assign(small_count=gain["threshold"].isin(named[~safe]))
+    return gain.assign(small_count=gain["threshold"].isin(named[~safe]) | counts.few_events(by, min_cell))
+
+
+def protect_strata(rows: pd.DataFrame, counts: Counts, by: str | None, min_cell: int) -> pd.DataFrame:
+    """Blank what gives the strata's events back, if one has few."""
+    if not counts.few_events(by, min_cell):
+        return rows
+    return rows.assign(**{column: np.nan for column in _OF_EVENTS if column in rows})
 
 
 def protect_curve(
@@ -92,6 +109,7 @@ def protect_curve(
     if by:
         # No other table splits the cohort's curve by stratum, so only this one's own thresholds matter.
         safe[safe] = counts.safe(cuts[safe], cuts_at(named) - counts.shift, by, min_cell)
+        safe &= not counts.few_events(by, min_cell)
         hidden |= curve["threshold"].isin(grid[~safe]) & (curve["level"] != "all")
     curve = curve.copy()
     curve.loc[hidden, [name for column in _REVEALING for name in (column, f"{column}_mcse")]] = np.nan

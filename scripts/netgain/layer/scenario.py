@@ -1,4 +1,4 @@
-"""One scenario from its settings to its tables, and all the scenarios' tables as they are published."""
+"""One scenario from its settings to its tables."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -16,8 +16,7 @@ from netgain.core.streams import stream
 from netgain.errors import InputError
 from netgain.layer.accuracy import accuracy_table
 from netgain.layer.attribution import attribution_table
-from netgain.layer.columns import COLUMNS
-from netgain.layer.disclosure import Counts, mark_small, protect_curve, protect_flows
+from netgain.layer.disclosure import Counts
 from netgain.layer.effects import Effects, Evidence
 from netgain.layer.engine import Layer, Score
 from netgain.layer.flows import band_edges, flows_table
@@ -186,32 +185,3 @@ def _with_keys(keys: Mapping[str, Any], columns: Columns) -> Columns:
 
 def _joined(pieces: Sequence[Columns]) -> pd.DataFrame:
     return pd.DataFrame({name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]})
-
-
-def published_tables(outcomes: Sequence[Outcome], dca: Settings | None) -> dict[str, pd.DataFrame]:
-    """Every scenario's rows under the small-cell rule. `dca` holds the `thresholds` and `grid` of that section."""
-    parts = defaultdict(list)
-    for outcome in outcomes:
-        for name, table in outcome.tables.items():
-            parts[name].append(_protected(name, table, outcome, dca))
-    tables = {name: pd.concat(parts[name] or [pd.DataFrame()]).reindex(columns=COLUMNS[name]) for name in COLUMNS}
-    tables["terms"] = tables["terms"].drop_duplicates(["effects", "term"])
-    tables["populations"] = tables["populations"].drop_duplicates(["population", "modifier", "level"])
-    return {name: table.reset_index(drop=True) for name, table in tables.items()}
-
-
-def _protected(name: str, table: pd.DataFrame, outcome: Outcome, dca: Settings | None) -> pd.DataFrame:
-    if name not in ("gain", "curve", "flows") or table.empty:
-        return table
-    plan, min_cell, parts = outcome.plan, outcome.plan["min_cell"], []
-    for (population, modifier), rows in table.assign(small_count=False).groupby(["population", "modifier"]):
-        counts, by = outcome.counts.get(population), plan["modifiers"].get(modifier, {}).get("by")
-        if counts is None:
-            parts.append(rows)
-        elif name == "gain":
-            parts.append(mark_small(rows, counts, by, min_cell))
-        elif name == "curve":
-            parts.append(protect_curve(rows, counts, by, plan["thresholds"], dca, min_cell))
-        else:
-            parts.append(protect_flows(rows, counts, by, plan["bands"], min_cell))
-    return pd.concat(parts).sort_index()

@@ -113,11 +113,11 @@ def build_source(name: str, plan: Settings, clinical: Clinical, read: Reader) ->
     )
     if cohort is None or chosen is None or settings["table"]:
         return source
-    sizes = _rows(cohort, twins).sum(axis=1)
-    source = replace(source, design=_design(cohort, sizes, chosen, float(share.mean()), settings))
+    rows = _rows(cohort, twins)
+    source = replace(source, design=_design(cohort, rows.sum(axis=1), chosen, float(share.mean()), settings))
     if settings["profiles"] == "ensemble":
         return source
-    return replace(source, counts=_counts(cohort, sizes, chosen, logit, told, traits, plan["min_cell"]))
+    return replace(source, counts=_counts(cohort, rows, chosen, logit, told, traits, plan["min_cell"]))
 
 
 def _rows(cohort: Cohort, twins: bool) -> np.ndarray:
@@ -177,15 +177,16 @@ def _design(cohort: Cohort, sizes: np.ndarray, chosen: Bools, share: float, sett
 
 def _counts(
     cohort: Cohort,
-    sizes: np.ndarray,
+    rows: np.ndarray,
     chosen: Bools,
     logit: Floats,
     told: float,
     traits: dict[str, Bools],
     min_cell: int,
 ) -> Counts:
-    whole = counts_behind_a_curve(cohort, min_cell)
+    whole, sizes = counts_behind_a_curve(cohort, min_cell), rows.sum(axis=1)
     extra = [cohort.per_profile(sizes - 1)] if (sizes > 1).any() else []
     if not chosen.all():
         extra += [cohort.per_profile(sizes * chosen), cohort.per_profile(sizes * ~chosen)]
-    return Counts(logit, told, cohort.per_profile(sizes * chosen), whole, np.vstack([whole, *extra]), traits)
+    own, events = (cohort.per_profile(values * chosen) for values in (sizes, rows[:, 1]))
+    return Counts(logit, told, own, events, whole, np.vstack([whole, *extra]), traits)
