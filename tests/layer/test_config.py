@@ -61,6 +61,15 @@ def scenario(**keys):
         ({"populations": {"p": {"table": TABLE, "model": "refit"}}}, "layer.populations.p.table holds its own"),
         ({"modifiers": {"m": {"by": "ill", "ratio": 2, "inside": 1}}}, "layer.modifiers.m needs either ratio"),
         (scenario(modifier="m") | {"modifiers": {"m": {"by": "il", "ratio": 2}}}, "layer.modifiers.m.by names 'il'"),
+        (
+            scenario(modifier="m")
+            | {"modifiers": {"m": {"by": "ill", "ratio": 2}}, "populations": {"p": {"subgroup": {"flag": "ill"}}}},
+            "layer.scenarios.mine.population has p, in which everyone has ill",
+        ),
+        (
+            scenario(scale=[1, {"snp": -30}]) | {"effects": {"e": {"fixed": {"snp": 2}}}},
+            "layer.scenarios.mine.scale gives snp a log odds ratio of -60",
+        ),
         ({"scores": {"ceiling": {}}}, "layer.scores.ceiling has the name of a built-in score"),
     ],
 )

@@ -226,3 +226,24 @@ def test_a_stratum_with_few_events_does_not_give_their_number_back(tmp_path):
     curve = tables["curve"].query("level != 'all'").groupby("modifier")[["cases_per_1000", "mcid"]].count()
     assert curve.loc["a"].all() and not curve.loc["c"].any()
     assert tables["gain"].query("modifier == 'c'")["small_count"].all()
+
+
+def test_the_check_finds_too_few_draws_beside_a_cohort(tmp_path):
+    path = saved(pd.DataFrame({"term": "snp", "mu": [0.1, 0.2]}), tmp_path / "draws.csv")
+    config = configured(export(), tmp_path, layer=SNP | {"effects": {"e": {"draws": path}}})
+    with pytest.raises(InputError, match="needs 2,000 draws"):
+        list(check(checked(config), read))
+
+
+def test_a_pooled_gene_needs_an_allele_frequency_from_somewhere(tmp_path):
+    row = {"study_id": "a", "rsid": "rs1", "effect_allele": "T", "other_allele": "C", "model": "allelic"}
+    saved(pd.DataFrame([row | {"estimate": 2, "ci_lower": 1, "ci_upper": 4}]), tmp_path / "associations.csv")
+    saved(pd.DataFrame({"study_id": ["a"]}), tmp_path / "studies.csv")
+
+    def findings(terms, **own):
+        evidence = {"directory": str(tmp_path), "terms": {"G": {"risk": {"rs1": "T"}, **own}}}
+        return list(check(checked(on_table(tmp_path, terms=terms, effects={}) | {"evidence": evidence}), read))
+
+    with pytest.raises(InputError, match=r"evidence\.terms\.G has no allele frequency, which the layer needs"):
+        findings({})
+    assert findings({}, frequency=0.3) == findings({"G": {"frequency": 0.3}})

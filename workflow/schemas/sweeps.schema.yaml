@@ -135,7 +135,7 @@ $defs:
   frequency: {type: number, minimum: 0.000001, maximum: 0.999999, hint: "It is a frequency; for 30%, write 0.3."}
   or_per_sd:
     $ref: "#/$defs/axis"
-    items: {type: number, minimum: 1, maximum: 100}
+    items: {type: number, minimum: 1, maximum: 100, hint: "For a protective score, give 1 over its odds ratio."}
   n_loci:
     $ref: "#/$defs/axis"
     description: Number of causal loci. Required; at most 200 where weights are estimated.

@@ -1,12 +1,14 @@
-"""The layer's own files: haplotypes, draws and tables of profiles."""
+"""The layer's own files: haplotypes, draws and tables of profiles, and whether each scenario finds its effects."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from netgain.config.load import Config
 from netgain.errors import Problems
-from netgain.layer.effects import read_draws
-from netgain.layer.panels import read_haplotypes
-from netgain.layer.plan import inputs_needed, plan_scenarios, variants
+from netgain.evidence.synthesis import synthesise
+from netgain.layer.effects import Evidence, build_effects, read_draws
+from netgain.layer.panels import build_panels, read_haplotypes
+from netgain.layer.plan import Settings, inputs_needed, plan_scenarios, variants
 from netgain.layer.scenario import Scenario
 from netgain.layer.sources import Clinical, read_profiles
 from netgain.tables.table import Reader
@@ -27,11 +29,20 @@ def check(config: Config, read: Reader) -> Iterator[str]:
         if population["table"]:
             with problems.noted():
                 yield f"layer.populations.{name}: {len(read_profiles(population['table'], [], read)[0]):,} profiles"
+    pooled = cache(lambda: synthesise(config["evidence"], read, config["seed"]).for_layer)
     for plan in plans.values():
-        if not inputs_needed(plan):
-            with problems.noted():
-                scenario = Scenario(plan, read, Clinical(None, {}, None), {})
-                for variant in scenario.variants:
-                    scenario.layer(variant)
+        with problems.noted():
+            _check_scenario(plan, read, pooled() if "evidence" in inputs_needed(plan) else {})
     problems.raise_any()
     yield f"layer: {len(plans):,} scenarios, {sum(len(variants(plan)) for plan in plans.values()):,} variants in all"
+
+
+def _check_scenario(plan: Settings, read: Reader, evidence: Evidence) -> None:
+    """Build all of it that needs no cohort."""
+    if "cohort" in inputs_needed(plan):
+        build_panels(plan, read, evidence)
+        build_effects(plan, read, evidence)
+    else:
+        scenario = Scenario(plan, read, Clinical(None, {}, None), evidence)
+        for variant in scenario.variants:
+            scenario.layer(variant)

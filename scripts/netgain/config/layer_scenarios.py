@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from netgain.config.load import Config
 from netgain.errors import nearest
-from netgain.layer.plan import Settings, Variant, count_classes, effect_source, variants
+from netgain.layer.plan import MAX_EFFECT, Settings, Variant, count_classes, effect_source, terms_wanted, variants
 
 MAX_VARIANTS = 2_000
 MAX_CLASSES = 20_000
@@ -29,6 +29,8 @@ def scenario_problems(plan: Settings, config: Config) -> Iterator[str]:
         return
     grid = variants(plan)
     yield from _name_problems(key, plan, config)
+    yield from _strata_problems(key, plan)
+    yield from _scale_problems(key, plan, grid)
     yield from _table_problems(key, plan, grid)
     for name in plan["effects"]:
         yield from _effect_problems(key, plan, name, any(v.drawn and v.effects == name for v in grid), config)
@@ -46,6 +48,29 @@ def _name_problems(key: str, plan: Settings, config: Config) -> Iterator[str]:
         for name, modifier in plan["modifiers"].items():
             predictors = config["cohort"]["predictors"]
             yield from unknown(f"layer.modifiers.{name}.by", [modifier["by"]], predictors, "in cohort.predictors")
+
+
+def _strata_problems(key: str, plan: Settings) -> Iterator[str]:
+    for name, population in plan["populations"].items():
+        for modifier, settings in plan["modifiers"].items():
+            if settings["by"] == (population["subgroup"] or {}).get("flag"):
+                yield (
+                    f"{key}.population has {name}, in which everyone has {settings['by']}, so the modifier {modifier} "
+                    "leaves a stratum empty. Give them separate scenarios."
+                )
+
+
+def _scale_problems(key: str, plan: Settings, grid: list[Variant]) -> Iterator[str]:
+    """Of the effects that the config itself gives."""
+    for variant in grid:
+        fixed = plan["effects"][variant.effects]["fixed"] or {}
+        for term in plan["panels"][variant.panel]:
+            source = effect_source(plan["terms"], term)
+            effect = fixed.get(source, {}).get("mu", 0) if isinstance(source, str) else source or 0
+            effect *= variant.scale.get(term, 1) if isinstance(variant.scale, Mapping) else variant.scale
+            if abs(effect) > MAX_EFFECT:
+                yield f"{key}.scale gives {term} a log odds ratio of {effect:g}; the limit is ±{MAX_EFFECT}. Lower it."
+                return
 
 
 def _table_problems(key: str, plan: Settings, grid: list[Variant]) -> Iterator[str]:
@@ -67,9 +92,7 @@ def _table_problems(key: str, plan: Settings, grid: list[Variant]) -> Iterator[s
 
 def _effect_problems(key: str, plan: Settings, name: str, drawn: bool, config: Config) -> Iterator[str]:
     source, place = plan["effects"][name], f"layer.effects.{name}"
-    lent = [w for score in plan["scores"].values() for w in (score["weights"] or {}).values() if isinstance(w, str)]
-    wanted = [term for panel in plan["panels"].values() for term in panel] + lent
-    for term in dict.fromkeys(effect_source(plan["terms"], term) for term in wanted):
+    for term in dict.fromkeys(effect_source(plan["terms"], term) for term in terms_wanted(plan)):
         if not isinstance(term, str):
             continue
         if scenario := source["replace"].get(term) or source["evidence"]:

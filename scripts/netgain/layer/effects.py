@@ -10,7 +10,7 @@ from scipy.special import ndtri
 from netgain.core.arrays import Floats
 from netgain.core.streams import stream
 from netgain.errors import InputError, nearest
-from netgain.layer.plan import MAX_EFFECT, Settings, effect_source
+from netgain.layer.plan import MAX_EFFECT, Settings, effect_source, terms_wanted, variants
 from netgain.tables.table import Reader
 
 Evidence = Mapping[str, pd.DataFrame]
@@ -71,11 +71,11 @@ class Effects:
         self._file = read_draws(self._source["draws"], read) if self._source["draws"] else None
         self._tails = (1 - plan["interval"]) / 2, 0.5, (1 + plan["interval"]) / 2
         self._found: dict[str, Effect] = {}
+        for term in terms_wanted(plan):
+            source = effect_source(plan["terms"], term)
+            self._found[term] = self._look_up(source) if isinstance(source, str) else Effect.constant(source or 0.0)
 
     def __getitem__(self, term: str) -> Effect:
-        if term not in self._found:
-            source = effect_source(self._plan["terms"], term)
-            self._found[term] = self._look_up(source) if isinstance(source, str) else Effect.constant(source or 0.0)
         return self._found[term]
 
     def worlds(self, terms: Sequence[str], truth: str) -> Floats:
@@ -130,3 +130,9 @@ class Effects:
 
     def _normals(self, what: str, term: str) -> Floats:
         return stream(self._plan["seed"], "layer", what, term).standard_normal(self._draws)
+
+
+def build_effects(plan: Settings, read: Reader, evidence: Evidence) -> dict[str, Effects]:
+    """Each source of effects that a scenario uses."""
+    drawn = {variant.effects for variant in variants(plan) if variant.drawn}
+    return {name: Effects(name, plan, plan["n_draws"] * (name in drawn), read, evidence) for name in plan["effects"]}

@@ -66,6 +66,11 @@ def _gene(name: str, counted: Mapping[str, Sequence[str]], tables: Mapping[str, 
             f"layer.terms.{next(iter(counted))}.gene is {name!r}, which has no haplotypes.{nearest(name, tables)} "
             "Add them to the file of layer.haplotypes."
         )
+    if tables[name]["frequency"].isna().any():
+        raise InputError(
+            f"evidence.terms.{name} has no allele frequency, which the layer needs, and no study's controls give one. "
+            "Add it to the term, as in `frequency: 0.3`."
+        )
     haplotypes = tables[name]["haplotype"].tolist()
     for term, chosen in counted.items():
         if unknown := [haplotype for haplotype in chosen if haplotype not in haplotypes]:

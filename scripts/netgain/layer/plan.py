@@ -112,6 +112,12 @@ def _default_truths(source: Settings) -> list[str]:
     return ["median"] if certain else ["mean", "predictive"]
 
 
+def terms_wanted(plan: Settings) -> list[str]:
+    """The terms whose effects a scenario needs: its panels', and those that lend a score their median."""
+    lent = [w for score in plan["scores"].values() for w in (score["weights"] or {}).values() if isinstance(w, str)]
+    return list(dict.fromkeys([*(term for panel in plan["panels"].values() for term in panel), *lent]))
+
+
 def effect_source(terms: Settings, term: str) -> str | float | None:
     """The term whose effect `term` takes, or its constant effect; None if the references go round in a circle."""
     for _ in range(len(terms) + 1):

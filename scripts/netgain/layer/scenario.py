@@ -17,7 +17,7 @@ from netgain.errors import InputError
 from netgain.layer.accuracy import accuracy_table
 from netgain.layer.attribution import attribution_table
 from netgain.layer.disclosure import Counts
-from netgain.layer.effects import Effects, Evidence
+from netgain.layer.effects import Evidence, build_effects
 from netgain.layer.engine import Layer, Score
 from netgain.layer.flows import band_edges, flows_table
 from netgain.layer.gain import Gains, gain_table
@@ -50,11 +50,8 @@ class Scenario:
 
     def __init__(self, plan: Settings, read: Reader, clinical: Clinical, evidence: Evidence) -> None:
         self.plan, self.variants = plan, variants(plan)
-        drawn = {variant.effects for variant in self.variants if variant.drawn}
         self.panels = build_panels(plan, read, evidence)
-        self.effects = {
-            name: Effects(name, plan, plan["n_draws"] * (name in drawn), read, evidence) for name in plan["effects"]
-        }
+        self.effects = build_effects(plan, read, evidence)
         self.sources = {name: build_source(name, plan, clinical, read) for name in plan["populations"]}
         self.modifiers = {name: Modifier(name, **settings) for name, settings in plan["modifiers"].items()}
         self._thresholds = np.array(plan["thresholds"], dtype=float)
