@@ -221,7 +221,8 @@ def test_a_stratum_with_few_events_does_not_give_their_number_back(tmp_path):
     assert 800 * strata.loc[("a", "inside"), ["share", "event_rate"]].prod() == pytest.approx(
         frame["a"] @ frame["event"]
     )
-    assert strata.loc["c", ["event_rate", "event_share", "multiplier"]].isna().all().all()
+    hidden = strata.loc["c", ["event_rate", "event_share", "multiplier"]].stack().dropna()
+    assert hidden.to_dict() == {("all", "event_rate"): pytest.approx(frame["event"].mean())}
     assert tables["interaction"]["true_difference"].isna().tolist() == [False, True]
     curve = tables["curve"].query("level != 'all'").groupby("modifier")[["cases_per_1000", "mcid"]].count()
     assert curve.loc["a"].all() and not curve.loc["c"].any()

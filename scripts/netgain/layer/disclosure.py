@@ -90,7 +90,10 @@ def protect_strata(rows: pd.DataFrame, counts: Counts, by: str | None, min_cell:
     """Blank what gives the strata's events back, if one has few."""
     if not counts.few_events(by, min_cell):
         return rows
-    return rows.assign(**{column: np.nan for column in _OF_EVENTS if column in rows})
+    blanked = rows.assign(**{column: np.nan for column in _OF_EVENTS if column in rows})
+    if "event_rate" in rows:
+        blanked["event_rate"] = rows["event_rate"].where(rows["level"] == "all")
+    return blanked
 
 
 def protect_curve(
