@@ -14,8 +14,9 @@ from netgain.baseline.decision_curves import Curves
 from netgain.checks.layer import check
 from netgain.core.streams import stream
 from netgain.errors import InputError
+from netgain.evidence.synthesis import synthesise
 from netgain.layer.sources import Clinical
-from support import checked, read
+from support import ROOT, checked, read
 
 SNP = {"terms": {"snp": {"frequency": 0.3}}, "effects": {"guess": {"fixed": {"snp": 0.8}}}}
 PROFILES = pd.DataFrame({"weight": [6, 3, 1], "logit": [-4, -2.5, -1], "ill": ["no", "yes", "yes"]})
@@ -248,3 +249,14 @@ def test_a_pooled_gene_needs_an_allele_frequency_from_somewhere(tmp_path):
     with pytest.raises(InputError, match=r"evidence\.terms\.G has no allele frequency, which the layer needs"):
         findings({})
     assert findings({}, frequency=0.3) == findings({"G": {"frequency": 0.3}})
+
+
+def test_another_interval_than_the_evidences_takes_its_limits_from_the_draws(tmp_path):
+    folder = ROOT / "data" / "evidence" / "example"
+    files = {"directory": str(folder), "studies": "made_up_studies.csv", "rows": "made_up_rows.csv"}
+    config = on_table(tmp_path, terms={}, effects={}, interval=0.5, n_draws=10)
+    config["evidence"] = files | {"terms": {"G": {"risk": {"rs0001": "T"}, "frequency": 0.3}}}
+    evidence = synthesise(checked(config)["evidence"], read, 1).for_layer
+    (term,) = tables_of(config, evidence=evidence)["terms"].itertuples()
+    assert [term.lower, term.upper] == evidence["draws"]["mu"].quantile([0.25, 0.75]).tolist()
+    assert term.median == evidence["pooled"]["mu"].item()

@@ -101,7 +101,7 @@ class Effects:
         pooled, draws = (rows[(rows["term"] == term) & (rows["scenario"] == scenario)] for rows in (pooled, draws))
         if not pooled["k"].sum():
             return None
-        limits = pooled[["mu_lower", "mu", "mu_upper"]].to_numpy(dtype=float)[0]
+        limits = pooled[["mu_lower", "mu", "mu_upper"]].to_numpy(dtype=float, copy=True)[0]
         if self._plan["evidence_interval"] != self._plan["interval"]:
             limits[[0, 2]] = np.quantile(draws["mu"], self._tails[::2])
         return self._effect(term, limits, draws)
