@@ -3,6 +3,7 @@
 import gzip
 import re
 import zipfile
+from dataclasses import replace
 from datetime import date, datetime
 
 import numpy as np
@@ -13,7 +14,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from netgain.errors import InputError
 from netgain.tables import cells, reader
-from netgain.tables.reader import Source, read_headers, read_table
+from netgain.tables.reader import Source, preview, read_table
 
 CLEAN = "id,dose,site\n007,1.5,None\n7,,Åre\n12345678901234567,2250,None\n"
 ROWS = [["id", "dose", "site"], ["007", 1.5, "None"], [7, None, "Åre"], ["12345678901234567", 2250, "None"]]
@@ -102,6 +103,7 @@ def test_another_encoding_is_a_setting_that_the_error_names(tmp_path, encoding):
         (CLEAN.replace("1.5", "1,5"), "row 2 has 4 cells"),
         (CLEAN + "Printed by the ward\n", "row 5 has 1 cells"),
         (CLEAN.replace("Åre", '"Åre'), "cut short"),
+        (CLEAN.replace("Åre", '"Åre" north'), "row 3 has a stray quotation mark"),
         ("id,dose,site\n", "no rows"),
         ("", "is empty"),
     ],
@@ -119,7 +121,7 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch):
 
 def test_headers_are_found_under_a_title_and_beside_an_unnamed_column(tmp_path):
     path = text_file(tmp_path, "Export\n,name,ward,note\nr1,Doe,A,none\n")
-    assert read_headers(Source(path)) == ["", "name", "ward", "note"]
+    assert preview(Source(path)).headers == ["", "name", "ward", "note"]
 
 
 def hidden_first_sheet(book):
@@ -137,6 +139,11 @@ WORKBOOK_VARIANTS = {
     "hidden row": {"edit": lambda book: setattr(book.active.row_dimensions[3], "hidden", True)},
     "wrong stated size": {"xml": (rb'<dimension ref="[^"]*"', b'<dimension ref="A1:B2"')},
     "formula with its value": {"xml": (rb"<v>1.5</v>", b"<f>3/2</f><v>1.5</v>")},
+    "huge stated size": {"xml": (rb'<dimension ref="[^"]*"', b'<dimension ref="A1:XFD1048576"')},
+    "a format far away": {"edit": lambda book: setattr(book.active["XFD1048576"], "number_format", "0.0")},
+    "a note far to the right": {"edit": lambda book: book.active.cell(2, 16384, "seen")},
+    "formula giving empty text": {"xml": (rb'(?=<c r="C3")', b'<c r="B3" t="str"><f>""</f><v></v></c>')},
+    "errors on another sheet": {"edit": lambda book: book.create_sheet("sums", 0).cell(3, 2, "#N/A")},
     "error in another column": {"rows": [[*ROWS[0], "note"], [*ROWS[1], "#N/A"], *ROWS[2:]]},
 }
 
@@ -152,6 +159,7 @@ def test_workbook_variants_read_as_the_clean_file(tmp_path, variant):
         (lambda book: book.active.cell(3, 2, "=1+1"), "row 3, column 'dose': the formula has no stored value"),
         (lambda book: book.active.cell(3, 2, "#DIV/0!"), "row 3, column 'dose': the cell holds a spreadsheet error"),
         (lambda book: book.active.merge_cells("B2:B3"), "row 3, column 'dose': the cell is merged"),
+        (lambda book: book.active.cell(900_000, 150, "x"), "as far as row 900,000 and column ET; the limit"),
         (lambda book: book.copy_worksheet(book.active), "all hold the columns"),
         (lambda book: book.active.cell(4, 1, 12345678901234567), "row 4, column 'id': the value is an id that"),
     ],
@@ -227,3 +235,38 @@ def test_a_bad_cell_is_named_by_its_row_and_never_by_its_value(tmp_path, values,
 def test_date_like_text_is_told_from_a_range():
     assert all(map(cells.looks_like_date, ["seen 3/4/2020", "2020-04-03", "3 Apr 2020", "03.04.20", date.min]))
     assert not any(map(cells.looks_like_date, ["38.6-40", "10-14%", "1/2", "Mayo 12", 43944.0]))
+
+
+@pytest.mark.parametrize("formula", [b'<f t="shared" si="0"/>', b"<f>1+1</f><v/>"])
+def test_a_formula_without_a_value_is_found_however_the_xml_is_written(tmp_path, formula):
+    def prefixed(match):
+        xml = re.sub(rb"<(/?)(?=\w)", rb"<\1x:", match[0].replace(b"<v>1.5</v>", formula))
+        return xml.replace(b"xmlns=", b"xmlns:x=")
+
+    for xml in ((rb"<v>1.5</v>", formula), (rb"(?s).+", prefixed)):
+        with pytest.raises(InputError, match="row 2, column 'dose': the formula has no stored value"):
+            read_table(workbook(tmp_path, xml=xml), WANTED)
+
+
+def test_a_workbook_under_another_name_and_a_damaged_gzip_file_are_named(tmp_path):
+    with pytest.raises(InputError, match="is a workbook or an archive"):
+        read_table(workbook(tmp_path).rename(tmp_path / "t.csv"), WANTED)
+    (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(CLEAN.encode())[:10] + b"\xff" * 40)
+    with pytest.raises(InputError, match="cut short"):
+        read_table(path, WANTED)
+
+
+def test_a_missing_code_is_matched_with_or_without_decimals(tmp_path):
+    table = replace(column(tmp_path, "-99", "-99.0", "-99.000", "999", "-99.5"), missing=("-99", "999.0"))
+    assert_array_equal(table.numbers("x"), [np.nan] * 4 + [-99.5])
+
+
+def test_an_id_with_a_thousands_mark_is_not_taken_for_a_smaller_one(tmp_path):
+    assert column(tmp_path, "12", "12.0", "12,000").identifiers("x").tolist() == ["12", "12", "12,000"]
+
+
+def test_unreadable_cells_are_listed_at_once_and_do_not_stop_a_preview(tmp_path):
+    path = workbook(tmp_path, [WANTED, [1, "#N/A", "=A1"], [2, "#N/A", "x"]])
+    with pytest.raises(InputError, match=r"rows 2 and 3, column 'dose': .*\n.*row 2, column 'site'"):
+        read_table(path, WANTED)
+    assert preview(Source(path)).columns == WANTED

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from netgain.errors import InputError
 from netgain.tables import cells
-from netgain.tables.reader import Source, read_headers, read_table
+from netgain.tables.reader import Source, preview
 from netgain.tables.table import Table
 
 _FEW = 10
@@ -50,13 +50,11 @@ disclosure: {{min_cell: 5}} # your institution's smallest publishable count
 
 
 def starter_config(export: Path, folder: Path, *, encoding: str, sheet: str | None) -> str:
-    source = Source(export, encoding, sheet, "--encoding", "--sheet")
-    headers = [header for header in read_headers(source) if header]
-    if 3 * sum(bool(cells.decimal_marks(header)) or cells.looks_like_date(header) for header in headers) > len(headers):
+    table = replace(preview(Source(export, encoding, sheet, "--encoding", "--sheet")), missing=("", "NA", "."))
+    headers = [header for header in table.headers if header]
+    if 3 * sum(_is_a_value(header, table) for header in headers) > len(headers):
         raise InputError(f"{export.name} seems to have no header row. Add one that names the columns.")
-    single = [header for header in headers if headers.count(header) == 1]
-    table = replace(read_table(source, single), missing=("", "NA", "."))
-    kinds = {header: _kind(table, header) if header in single else "repeated header" for header in headers}
+    kinds = {header: _kind(table, header) if header in table else "repeated header" for header in headers}
     usable = {name: kind for name, kind in kinds.items() if kind.startswith(("yes/no", "number", "categories"))}
     guesses = {"date": next((name for name, kind in kinds.items() if kind == "date"), "column")}
     for role, pattern in _ID_WORDS.items():
@@ -73,6 +71,13 @@ def starter_config(export: Path, folder: Path, *, encoding: str, sheet: str | No
         others=others and f"  # The other columns:\n{others}",
         **{role: _quoted(name) for role, name in guesses.items()},
     )
+
+
+def _is_a_value(header: str, table: Table) -> bool:
+    """Whether the header looks like a patient's cell, which the config must not hold."""
+    recurs = header in table and header in table.stored[header][0]
+    answer = header.lower() in ("yes", "no", "true", "false")
+    return recurs or answer or bool(cells.decimal_marks(header)) or cells.looks_like_date(header)
 
 
 def _quoted(text: str) -> str:

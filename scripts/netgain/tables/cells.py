@@ -5,7 +5,8 @@ import unicodedata
 from datetime import date, datetime, timedelta
 
 _YES_NO = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "0": 0.0, "false": 0.0, "no": 0.0, "n": 0.0}
-_WHOLE = re.compile(r"(\d+)[.,]0+")
+_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]000")
 _NUMBER = {
     ".": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d+)?", re.ASCII),
     ",": re.compile(r"[+-]?((\d+|[1-9]\d{0,2}([. ']\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d+)?", re.ASCII),
@@ -34,6 +35,12 @@ def _without_zero_decimals(text: str) -> str:
     return whole[1] if whole else text
 
 
+def as_code(cell: object) -> str:
+    """The cell as text in which -99.0 is -99. 12,000 stays as it is, since it may not be 12."""
+    text = as_text(cell)
+    return text if _THOUSANDS.fullmatch(text) else _without_zero_decimals(text)
+
+
 def as_yes_no(cell: object) -> float:
     try:
         return _YES_NO[_without_zero_decimals(as_text(cell)).lower()]
@@ -43,11 +50,11 @@ def as_yes_no(cell: object) -> float:
 
 def as_identifier(cell: object) -> str:
     """1234, 1234.0 and " 1234 " are one id; the text 007 keeps its zeros."""
-    text = as_text(cell)
+    text = as_code(cell)
     too_long = isinstance(cell, float | int) and abs(cell) >= 1e15
     if too_long or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", text):
         raise BadCell("is an id that a spreadsheet has rounded to a number. Export the column as text")
-    return _without_zero_decimals(text)
+    return text
 
 
 def decimal_marks(cell: object) -> str:

@@ -2,7 +2,9 @@
 
 import csv
 import gzip
-from collections import Counter
+import zipfile
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -65,16 +67,24 @@ def read_table(
         raise InputError(f"{table.place} has a header and no rows. Check that it is the right file.")
     if found.sheet is None:
         return table
-    for (row, position), fault in sorted(workbook.unreadable_cells(Path(source.path), found.sheet).items()):
-        if row > found.header_row and position in table.positions.values():
-            raise InputError(f"{table.place}, row {row}, column {table.headers[position]!r}: {fault}")
-    return replace(table, date1904=workbook.uses_1904_dates(Path(source.path)))
+    _refuse_faults(table, found.sheet, found.header_row)
+    return replace(table, date1904=found.sheet.date1904)
 
 
-def read_headers(source: Source) -> list[str]:
-    """The header row alone, repeats and all."""
+def preview(source: Source) -> Table:
+    """Every column whose header occurs once, to see what a file holds. Unreadable cells pass as empty."""
     with _located(source, _Wanted([], [], others=True)) as found:
-        return [as_text(cell) for cell in found.header]
+        times = Counter(map(as_text, found.header))
+        return _collect(found, _Wanted([name for name in times if name and times[name] == 1], [], others=False))
+
+
+def _refuse_faults(table: Table, sheet: workbook.Sheet, header_row: int) -> None:
+    rows = defaultdict(list)
+    for (row, position), fault in sorted(sheet.faults.items()):
+        if row > header_row and position in table.positions.values():
+            rows[table.headers[position], fault].append(row)
+    if rows:
+        raise InputError("\n".join(f"{table.where(column, found)}: {fault}" for (column, fault), found in rows.items()))
 
 
 @dataclass(frozen=True)
@@ -103,11 +113,15 @@ def _located(source: Source, wanted: "_Wanted") -> Iterator[_Found]:
             yield _in_text(file, source, wanted)
     except UnicodeError:
         raise _undecodable(source) from None
-    except (csv.Error, gzip.BadGzipFile, EOFError) as error:
+    except (csv.Error, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise InputError(f"{path.name} is cut short or is not a CSV file ({error}). Export it again.") from None
 
 
 def _undecodable(source: Source) -> InputError:
+    if zipfile.is_zipfile(source.path):
+        return InputError(
+            f"{Path(source.path).name} is a workbook or an archive under another name. Save the table as .xlsx or CSV."
+        )
     return InputError(
         f"{Path(source.path).name} is not {source.encoding} text. Set {source.encoding_key} to its encoding "
         "(such as cp1252 or utf-16), or save it as CSV UTF-8."
@@ -171,9 +185,21 @@ def _in_text(file: IO[str], source: Source, wanted: _Wanted) -> _Found:
         raise _undecodable(source)
     found = {mark: wanted.header(list(csv.reader(head, delimiter=mark, skipinitialspace=True))) for mark in _SEPARATORS}
     separator = max(found, key=lambda mark: found[mark][0])
-    rows = csv.reader(chain(head, file), delimiter=separator, strict=True, skipinitialspace=True)
-    index = found[separator][1]
-    return _Found(Path(source.path).name, next(islice(rows, index, None), []), index + 1, rows, separator)
+    place, index = Path(source.path).name, found[separator][1]
+    rows = _text_rows(chain(head, file), separator, place)
+    return _Found(place, next(islice(rows, index, None), []), index + 1, rows, separator)
+
+
+def _text_rows(lines: Iterator[str], separator: str, place: str) -> Iterator[list[str]]:
+    done = 0
+    try:
+        for row in csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True):
+            done += 1
+            yield row
+    except csv.Error:
+        raise InputError(
+            f"{place}, row {done + 1} has a stray quotation mark, or the file is cut short. Mend or export it again."
+        ) from None
 
 
 def _in_workbook(source: Source, wanted: _Wanted) -> _Found:
@@ -193,8 +219,8 @@ def _collect(found: _Found, wanted: _Wanted) -> Table:
     place, headers = found.place, [as_text(cell) for cell in found.header]
     if not any(headers):
         raise InputError(f"{place} is empty. Check that it is the right file.")
-    if len(headers) > MAX_COLUMNS:
-        raise InputError(f"{place} has {len(headers):,} columns; the limit is {MAX_COLUMNS:,}. Export fewer.")
+    if (named := sum(map(bool, headers))) > MAX_COLUMNS:
+        raise InputError(f"{place} has {named:,} columns; the limit is {MAX_COLUMNS:,}. Export fewer.")
     positions = wanted.locate(headers, place)
     numbers: list[int] = []
     # Each distinct cell is kept once, so that memory follows the columns asked for and not the file.

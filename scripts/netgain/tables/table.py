@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -46,11 +46,13 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.stored)
 
+    def where(self, column: str, rows: Collection[int]) -> str:
+        """The start of an error about these cells."""
+        return f"{self.place}, row{'s' * (len(rows) > 1)} {listing(rows)}, column {column!r}"
+
     def error(self, column: str, where: Bools, problem: str) -> InputError:
         """An error for the rows `where`; `problem` continues "the value ..." and says what to do."""
-        rows = self.rows[where]
-        label = f"row{'s' * (len(rows) > 1)} {listing(rows)}"
-        return InputError(f"{self.place}, {label}, column {column!r}: the value {problem}.")
+        return InputError(f"{self.where(column, self.rows[where])}: the value {problem}.")
 
     def require(self, column: str, valid: Bools, problem: str) -> None:
         """Raise `error` for the rows that are not `valid`."""
@@ -59,7 +61,7 @@ class Table:
 
     def distinct(self, column: str) -> list[Any]:
         """The column's distinct cells that are not missing."""
-        return [cell for cell in self.stored[column][0] if cells.as_text(cell) not in self.missing]
+        return [cell for cell in self.stored[column][0] if not self._is_missing(cell)]
 
     def parse(self, column: str, parser: Callable[[Any], Any], fill: Any = None, dtype: Any = object) -> Any:
         """Apply `parser` once to each distinct cell; it raises `BadCell` for one that does not fit."""
@@ -67,7 +69,7 @@ class Table:
         values, faults = [], {}
         for code, cell in enumerate(distinct):
             try:
-                values.append(fill if cells.as_text(cell) in self.missing else parser(cell))
+                values.append(fill if self._is_missing(cell) else parser(cell))
             except BadCell as fault:
                 faults[code] = str(fault)
         if faults:
@@ -145,6 +147,12 @@ class Table:
         if not elsewhere and commas == (self.separator == ";"):
             return "," if commas else "."
         raise self.error(column, doubtful, "could hold decimals or thousands. Save it without thousands marks")
+
+    @cached_property
+    def _is_missing(self) -> Callable[[object], bool]:
+        codes = {cells.as_code(code) for code in self.missing}
+        spelling = cells.as_code if any(map(cells.decimal_marks, codes)) else cells.as_text
+        return lambda cell: spelling(cell) in codes
 
     def _marks(self, column: str) -> set[str]:
         return {cells.decimal_marks(cell) for cell in self.distinct(column) if isinstance(cell, str)}

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,20 +12,29 @@ from typing import Any
 import pandas as pd
 
 from netgain.errors import InputError, listing
+from netgain.limits import MAX_SHEET_CELLS
+from netgain.tables import xlsx
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-
-# An error cell, or a formula with no stored value; the fast reader shows both as empty.
-_SUSPECT = re.compile(rb' t="e"|(?:</(?:\w+:)?f>|<(?:\w+:)?f\b[^>]*/>)(?!\s*<(?:\w+:)?v>[^<])')
+_MERGED = "the cell is merged with others. Unmerge them and fill in each."
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Cells from A1 on, hidden rows included, and the merged ranges (zero-based corners)."""
+    """Cells from A1 on, hidden rows included.
+
+    Attributes
+    ----------
+    faults
+        Cells that look empty and are not, by row (from 1) and column (from 0), each with what to do.
+    date1904
+        Whether serial day numbers count from 1904, as in workbooks from old Macs.
+    """
 
     name: str
     rows: list[list[Any]]
-    merged: list[tuple[tuple[int, int], tuple[int, int]]]
+    faults: dict[tuple[int, int], str]
+    date1904: bool
 
 
 def read_sheets(path: Path, name: str | None) -> list[Sheet]:
@@ -37,53 +45,32 @@ def read_sheets(path: Path, name: str | None) -> list[Sheet]:
         book = CalamineWorkbook.from_path(path)
         known = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         names = [s.name for s in known if s.name == name or (not name and s.visible == SheetVisibleEnum.Visible)]
-        sheets = [book.get_sheet_by_name(title, load_merged_cells=True) for title in names]
-    except CalamineError:
+        sheets = [_sheet(book, path, title) for title in names]
+    except (CalamineError, *xlsx.DAMAGED):
         raise InputError(
             f"{path.name} cannot be opened as a workbook. Remove its password, or save it again as .xlsx."
         ) from None
     if not sheets:
         wanted = f"sheet {name!r}" if name else "visible sheet"
         raise InputError(f"{path.name} has no {wanted}. Its sheets are {listing(repr(s.name) for s in known)}.")
-    return [Sheet(s.name, s.to_python(skip_empty_area=False), s.merged_cell_ranges or []) for s in sheets]
+    return sheets
 
 
-def _parts(path: Path, pattern: str) -> Iterable[bytes]:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            yield from (archive.read(name) for name in archive.namelist() if re.fullmatch(pattern, name))
-
-
-def uses_1904_dates(path: Path) -> bool:
-    """Whether serial day numbers count from 1904, as in workbooks from old Macs."""
-    return any(re.search(rb'date1904="(1|true)"', part) for part in _parts(path, r"xl/workbook\.xml"))
-
-
-def unreadable_cells(path: Path, sheet: Sheet) -> dict[tuple[int, int], str]:
-    """Cells that look empty and are not, by row (from 1) and column (from 0), each with what to do."""
-    faults = {
-        (bottom + 1, column): "the cell is merged with others. Unmerge them and fill in each."
-        for (_, left), (bottom, right) in sheet.merged
+def _sheet(book: Any, path: Path, name: str) -> Sheet:
+    survey = xlsx.survey(path, name)
+    # The reader lays out the whole rectangle, however little of it is filled.
+    if survey.last_row * xlsx.column_number(survey.last_column) > MAX_SHEET_CELLS:
+        raise InputError(
+            f"{path.name}, sheet {name!r} has values as far as row {survey.last_row:,} and column "
+            f"{survey.last_column}; the limit is {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+        )
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    merged = {
+        (bottom + 1, column): _MERGED
+        for (_, left), (bottom, right) in sheet.merged_cell_ranges or []
         for column in range(left, right + 1)
     }
-    if not any(_SUSPECT.search(part) for part in _parts(path, r"xl/worksheets/[^/]+\.xml")):
-        return faults
-    from openpyxl import load_workbook
-
-    views = [load_workbook(path, read_only=True, data_only=stored) for stored in (False, True)]
-    for view in views:
-        view[sheet.name].reset_dimensions()
-    for written_row, stored_row in zip(*(view[sheet.name].iter_rows() for view in views), strict=True):
-        for written, stored in zip(written_row, stored_row, strict=True):
-            if stored.data_type == "e":
-                faults[stored.row, stored.column - 1] = "the cell holds a spreadsheet error. Mend or empty it."
-            elif written.data_type == "f" and stored.value is None and stored.data_type != "str":
-                faults[written.row, written.column - 1] = (
-                    "the formula has no stored value. Open the workbook in a spreadsheet program and save it."
-                )
-    for view in views:
-        view.close()
-    return faults
+    return Sheet(name, sheet.to_python(skip_empty_area=False), merged | survey.faults, survey.date1904)
 
 
 def frame_rows(frame: pd.DataFrame) -> list[list[Any]]:
