@@ -126,3 +126,10 @@ def test_calibration_groups_cover_the_cohort_and_hide_small_counts(tmp_path):
     assert events.min() >= 5
     assert 5 <= len(table) <= 11
     assert table["predicted_refit"] @ table["admissions"] == pytest.approx(events.sum())
+
+
+def test_of_a_table_with_both_columns_use_takes_the_estimate_and_published_the_published(tmp_path):
+    (file := tmp_path / "coefficients.csv").write_text("term,estimate,published\nintercept,-2,-3\na,1,0.5\n")
+    *_, equations = refitted(configured(export(), tmp_path, baseline={"use": str(file), "published": str(file)}))
+    assert equations["baseline"].coefficients.tolist() == [-2, 1]
+    assert equations["published"].coefficients.tolist() == [-3, 0.5]

@@ -11,7 +11,7 @@ from netgain.errors import InputError, nearest
 from netgain.regression.design import Design
 from netgain.tables.table import Reader
 
-_COEFFICIENT_COLUMNS = ("published", "estimate", "coefficient", "refit")
+_COEFFICIENT_COLUMNS = ("estimate", "coefficient", "refit", "published")
 _COUNT_COLUMNS = ("cases", "non_cases")
 
 
@@ -50,10 +50,13 @@ class Equation:
         return logit
 
 
-def read_coefficients(path: str, read: Reader) -> pd.DataFrame:
-    """A table of terms, `intercept` first: `coefficient`, and `cases` and `non_cases` if the file has them."""
+def read_coefficients(path: str, read: Reader, *, prefer: str = "published") -> pd.DataFrame:
+    """A table of terms, `intercept` first: `coefficient`, and `cases` and `non_cases` if the file has them.
+
+    Where several columns hold coefficients, as in our own coefficients.csv, the one called `prefer` is read.
+    """
     table = read(path, ["term"], optional=[*_COEFFICIENT_COLUMNS, *_COUNT_COLUMNS])
-    column = next((name for name in _COEFFICIENT_COLUMNS if name in table), None)
+    column = next((name for name in (prefer, *_COEFFICIENT_COLUMNS) if name in table), None)
     if column is None:
         raise InputError(f"{table.place} needs the coefficients in a column called `published` or `estimate`.")
     table.require("term", table.present("term"), "is missing. Name every term")

@@ -40,13 +40,12 @@ def apparent_performance(
 ) -> pd.DataFrame:
     """AUC, calibration and observed net benefit of `equation` on the cohort."""
     logit = equation.logit(cohort.profiles)[bootstrap.profile]
+    apparent = _measure(bootstrap.counts[None, None], bootstrap.outcome, logit[None], np.array(thresholds))
     return pd.DataFrame(
         {
             "metric": [*_METRICS, *["net_benefit"] * len(thresholds)],
             "threshold": [*[np.nan] * len(_METRICS), *thresholds],
-            "apparent": _measure(bootstrap.counts[None, None], bootstrap.outcome, logit[None], np.array(thresholds))[
-                0, 0
-            ],
+            "apparent": apparent[0, 0],
         }
     )
 

@@ -16,11 +16,12 @@ def fit_baseline(
     """The refit, and the equations `refit`, `refit_with_twins`, `published` (if given) and `baseline` (in use)."""
     design, firth = baseline_design(cohort, settings["formula"]), settings["penalty"] == "firth"
 
-    def given(path: str) -> Equation:
-        return Equation.given(read_coefficients(path, read)["coefficient"], design, cohort.profiles, path)
+    def given(path: str, column: str) -> Equation:
+        coefficients = read_coefficients(path, read, prefer=column)["coefficient"]
+        return Equation.given(coefficients, design, cohort.profiles, path)
 
-    equations = {"published": given(settings["published"])} if settings["published"] else {}
+    equations = {"published": given(settings["published"], "published")} if settings["published"] else {}
     fit = refit(cohort, design, bootstrap, firth=firth)
     equations |= {"refit": fit.equation, "refit_with_twins": refit_with_twins(cohort, design, firth=firth)}
-    equations["baseline"] = equations.get(settings["use"]) or given(settings["use"])
+    equations["baseline"] = equations.get(settings["use"]) or given(settings["use"], "estimate")
     return fit, equations
