@@ -41,6 +41,7 @@ def main() -> None:
 
 def encoding(name: str) -> str:
     try:
+        "a".encode(name)  # some codecs, such as hex, are no text encodings
         return codecs.lookup(name).name
     except LookupError:
         raise ValueError(name) from None

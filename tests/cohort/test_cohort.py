@@ -1,3 +1,4 @@
+import pickle
 import stat
 
 import numpy as np
@@ -157,3 +158,37 @@ def test_reconciling_passes_a_shuffled_copy_and_catches_any_tampering(tmp_path, 
     (second if column else second.drop(8)).to_csv(tmp_path / "second.csv", index=False)
     with pytest.raises(InputError, match=r"rows 10: no row of second\.csv"):
         prepared(config)
+
+
+def test_what_later_steps_read_holds_no_pseudonym(tmp_path):
+    frame = export().assign(ward=np.resize(["north", "south", "east", "west", ""], 600))
+    frame = pd.concat([frame, frame[:20].assign(ward="north")])  # copies of an admission that differ in their ward
+    config = configured(frame, tmp_path, cohort={"keep": {"ward": "code"}})
+    first = prepared(config).cohort
+    assert pickle.dumps(first) == pickle.dumps(prepared(config, key=b"another").cohort)
+    shuffled = prepared(configured(frame[::-1], tmp_path, cohort={"keep": {"ward": "code"}})).cohort
+    for cohort in (first, shuffled):
+        assert (cohort.kept["ward"].nunique(), cohort.kept["ward"].isna().sum()) == (4, 116)
+    assert first.kept["ward"].value_counts().to_dict() == shuffled.kept["ward"].value_counts().to_dict()
+
+
+def test_a_code_for_unknown_in_a_yes_no_column_is_not_a_count_under_a_formula(tmp_path):
+    def config(stray, **cohort):
+        frame = export().assign(a=lambda f: f.a.where(f.index > 1, stray))
+        return configured(frame, tmp_path, cohort=cohort, baseline={"formula": "a + b"})
+
+    with pytest.raises(InputError, match="rows 2 and 3, column 'a': the value is not yes or no"):
+        prepared(config(9))
+    assert prepared(config(9, missing="9")).cohort.flow["incomplete"] == 2
+    assert prepared(config(2)).tables["predictors"]["kind"][0] == "number"
+
+
+def test_a_flag_matches_a_number_with_a_decimal_comma(tmp_path):
+    frame = SMALL.assign(dose=["1,5", "2"] * 4)
+    config = configured(frame, tmp_path, cohort={"flags": {"low": {"column": "dose", "equals": 1.5}}})
+    assert prepared(config).extract.flags["low"].tolist() == [True, False] * 4
+
+
+def test_a_predictor_without_its_column_is_not_dropped(tmp_path):
+    with pytest.raises(InputError, match=r"cohort\.predictors\.b is null; it must be text\. Fill it in"):
+        prepared(configured(SMALL, tmp_path, cohort={"predictors": {"first": "a", "b": None}}))

@@ -70,3 +70,22 @@ def test_outside_a_study_the_message_says_how_to_start_one(tmp_path, command):
     code, output = netgain(command, cwd=tmp_path)
     assert code == 1
     assert "`netgain init .` writes one" in output
+
+
+def test_a_first_patient_whose_cells_are_all_words_is_not_taken_for_the_header(tmp_path):
+    (tmp_path / "e.csv").write_text("Doe,north,yes,F\nRoe,south,no,F\nPoe,north,no,M\n")
+    assert "no header row" in netgain("init", "study", "--from", "e.csv", cwd=tmp_path)[1]
+
+
+def test_an_impossible_date_in_the_config_and_a_codec_that_is_no_encoding_are_named(tmp_path):
+    (tmp_path / "c.yaml").write_text("cohort: {sheet: 2024-13-01}")
+    assert "c.yaml holds an impossible date" in netgain("check", "--configfile", "c.yaml", cwd=tmp_path)[1]
+    assert "invalid encoding" in netgain("init", "s", "--from", "c.yaml", "--encoding", "hex", cwd=tmp_path)[1]
+
+
+def test_check_finds_a_copula_predictor_that_is_a_measurement_in_the_cohort(study):
+    export().to_csv(study.folder / "e.csv", index=False)
+    (study.folder / "p.csv").write_text("term,published,cases,non_cases\nintercept,-2,90,500\na,1,50,99\nage,1,40,99\n")
+    cohort = {"data": "e.csv", **COLUMNS, "predictors": ["a", "age"]}
+    study.configure({"cohort": cohort, "baseline": {"published": "p.csv"}, "copula": {}})
+    assert "Error: The copula needs 'age' as a yes/no predictor" in netgain("check", cwd=study.folder)[1]

@@ -41,7 +41,7 @@ properties:
     uniqueItems: true
     items: {$ref: common.schema.yaml#/$defs/column}
     propertyNames: {$ref: common.schema.yaml#/$defs/label}
-    additionalProperties: {$ref: common.schema.yaml#/$defs/column}
+    additionalProperties: {$ref: common.schema.yaml#/$defs/column, filled: true}
   missing:
     description: Cells that mean missing, beside an empty one.
     type: array
@@ -74,7 +74,7 @@ properties:
     type: object
     default: {}
     propertyNames: {$ref: common.schema.yaml#/$defs/label}
-    additionalProperties: {type: string, enum: [value, code, year, days_from_admission, age]}
+    additionalProperties: {type: string, enum: [value, code, year, days_from_admission, age], filled: true}
   key:
     description: The file of the pseudonym key, which is made on first use.
     type: string

@@ -21,5 +21,9 @@ def check(config: Config, read: Reader) -> Iterator[str]:
     yield "cohort: " + ", ".join(f"{step.replace('_', ' ')} {number(count)}" for step, count in flow)
     if config["baseline"]:
         no_resamples = PatientBootstrap(prepared.cohort, resamples=0, seed=0)
-        fit, _ = fit_baseline(prepared.cohort, config["baseline"], read, no_resamples)
+        fit, equations = fit_baseline(prepared.cohort, config["baseline"], read, no_resamples)
         yield f"baseline: fits, with {len(fit.equation.coefficients)} coefficients"
+        if config["copula"]:
+            from netgain.copula.tables import require_yes_no  # loads scipy.stats
+
+            require_yes_no(prepared.cohort, equations["published"].coefficients.index[1:])

@@ -25,7 +25,7 @@ class Cohort:
     pattern : (patients,)
         Ascending; equal for patients whose admissions are alike, who are one to a bootstrap.
     flags, kept
-        The configured yes/no flags; `year` and the columns of `keep`.
+        The configured yes/no flags; `year` and the columns of `keep`, with group numbers in place of codes.
     flow
         Counts from rows read to events.
     """
@@ -63,11 +63,14 @@ def include(extract: Extract) -> Cohort:
         raise InputError(f"{extract.place} has no row with the outcome and every predictor. {cause}.")
     predictors, outcome = extract.predictors.iloc[used], extract.outcome[used].astype(np.int64)
     profile = _ranks(predictors[predictors.columns[::-1]])
-    admission = pd.factorize(extract.ids["admission"].iloc[used])[0] if "admission" in extract.ids else None
-    admission = np.arange(len(used)) if admission is None else admission
-    patient = pd.factorize(extract.ids["patient"].iloc[used])[0] if "patient" in extract.ids else admission
-    others = pd.concat([extract.flags, extract.kept], axis=1).iloc[used]
-    detail = _ranks(others)
+    ids = {role: pd.factorize(codes.iloc[used])[0] for role, codes in extract.ids.items()}
+    admission = ids.get("admission", np.arange(len(used)))
+    patient = ids.get("patient", admission)
+    content = pd.DataFrame({"profile": profile, "outcome": outcome})
+    flags, kept = (frame.iloc[used].reset_index(drop=True) for frame in (extract.flags, extract.kept))
+    for column in extract.coded:
+        kept[column] = _numbered(kept[column], content)
+    detail = _ranks(pd.concat([flags, kept], axis=1))
 
     # Each admission is represented by its event row; among equals, by content and not by position.
     order = np.lexsort((detail, outcome, admission))
@@ -82,8 +85,9 @@ def include(extract: Extract) -> Cohort:
     rows = np.bincount(2 * admission + outcome, minlength=2 * len(chosen)).reshape(-1, 2)
     twins = int(rows.all(axis=1).sum())
 
-    pattern = _patterns(patient[chosen], profile[chosen], rows)
-    number = np.argsort(np.argsort(pattern, kind="stable"))[patient[chosen]]
+    admissions = pd.DataFrame({"profile": profile[chosen], "non_events": rows[:, 0], "events": rows[:, 1]})
+    pattern = _patterns(patient[chosen], admissions)
+    number = _places(pattern)[patient[chosen]]
     order = np.lexsort((detail[chosen], outcome[chosen], profile[chosen], number))
     chosen = chosen[order]
     flow = {
@@ -102,8 +106,8 @@ def include(extract: Extract) -> Cohort:
         patient=number[order],
         rows=rows[order],
         pattern=np.sort(pattern),
-        flags=extract.flags.iloc[used[chosen]].reset_index(drop=True),
-        kept=extract.kept.iloc[used[chosen]].reset_index(drop=True),
+        flags=flags.iloc[chosen].reset_index(drop=True),
+        kept=kept.iloc[chosen].reset_index(drop=True),
         flow=flow,
     )
 
@@ -117,10 +121,20 @@ def _ranks(frame: pd.DataFrame) -> Ints:
     return rank
 
 
-def _patterns(patient: Ints, profile: Ints, rows: Ints) -> Ints:
-    """Rank patients by the sum of a 64-bit hash of each admission, which ignores the order of the rows."""
-    content = pd.DataFrame({"profile": profile, "non_events": rows[:, 0], "events": rows[:, 1]})
+def _places(pattern: Ints) -> Ints:
+    """Each group's place when sorted by pattern; alike groups keep their order."""
+    return np.argsort(np.argsort(pattern, kind="stable"))
+
+
+def _numbered(codes: pd.Series, content: pd.DataFrame) -> Floats:
+    """Numbers for codes, which follow from their rows' content and not from the key. Missing stays missing."""
+    group = pd.factorize(codes, use_na_sentinel=False)[0]
+    return np.where(codes.isna(), np.nan, _places(_patterns(group, content))[group])
+
+
+def _patterns(group: Ints, content: pd.DataFrame) -> Ints:
+    """Rank groups by the sum of a 64-bit hash of each of their rows, which ignores the order of the rows."""
     hashes = pd.util.hash_array(pd.util.hash_pandas_object(content, index=False).to_numpy())
-    signature = np.zeros(patient.max() + 1, dtype=np.uint64)
-    np.add.at(signature, patient, hashes)
+    signature = np.zeros(group.max() + 1, dtype=np.uint64)
+    np.add.at(signature, group, hashes)
     return np.unique(signature, return_inverse=True)[1]

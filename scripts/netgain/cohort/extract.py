@@ -17,6 +17,7 @@ from netgain.tables.table import Objects, Table
 
 _TOP_AGE = 90
 _MEASURED = 10  # more distinct numbers than this are a measurement, not a mistyped yes/no
+_LEAST_CODE = 7  # forms code refused, not applicable and unknown as 7, 8 and 9, or 99, or -9
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,10 @@ class Layout:
 
 @dataclass(frozen=True)
 class Extract:
-    """One row per row of the export, free of identifiers. `rows` are their numbers in the sheet."""
+    """One row per row of the export, free of identifiers. `rows` are their numbers in the sheet.
+
+    `coded` names the columns of `kept` that hold pseudonyms.
+    """
 
     place: str
     rows: Ints
@@ -58,6 +62,7 @@ class Extract:
     predictors: pd.DataFrame
     flags: pd.DataFrame
     kept: pd.DataFrame
+    coded: list[str]
 
     @property
     def complete(self) -> Bools:
@@ -96,7 +101,8 @@ def extract(table: Table, layout: Layout, key: bytes) -> Extract:
     problems.raise_any()
 
     frames = [pd.DataFrame(part, index=range(len(table))) for part in (ids, predictors, flags, kept)]
-    result = Extract(table.place, table.rows, frames[0], outcome, *frames[1:])
+    coded = [column for column, treatment in layout.keep.items() if treatment == "code"]
+    result = Extract(table.place, table.rows, frames[0], outcome, frames[1], frames[2], frames[3], coded)
     for role, codes in ids.items():
         absent = pd.isna(codes) & result.complete
         table.require(getattr(layout, role), ~absent, f"is missing. Every included row needs its {role} id")
@@ -121,6 +127,8 @@ def _predictor(table: Table, column: str, term: Term | None) -> Floats | Objects
         return table.numbers(column) if numeric else table.labels(column)
     if term or (varied and table.share(column, cells.as_any_number) > 0.5):
         values = table.values(column)
+        if values.dtype != object and yes_no > 0.5:
+            _refuse_stray_codes(table, column, np.asarray(values, dtype=float))
         if values.dtype != object or yes_no <= 0.5:
             return values
     try:
@@ -129,12 +137,21 @@ def _predictor(table: Table, column: str, term: Term | None) -> Floats | Objects
         raise InputError(f"{error} Categories and counts need baseline.formula.") from None
 
 
+def _refuse_stray_codes(table: Table, column: str, values: Floats) -> None:
+    """0, 1 and 2 may be a count. 0, 1 and 9 are yes, no and unknown, and would give a wrong slope."""
+    stray = ~np.isin(values, [0, 1]) & ~np.isnan(values)
+    others = np.unique(values[stray])
+    if len(others) <= 2 and np.isin([0, 1], values).all() and (np.abs(others) >= _LEAST_CODE).all():
+        problem = "is not yes or no, as the rest are. List a code for missing under cohort.missing, or use factor()"
+        table.require(column, ~stray, problem)
+
+
 def _meets(table: Table, column: str, equals: list[Any] | None = None, present: bool | None = None) -> Bools:
     if equals is None:
         return table.present(column) == present
 
     def meaning(cell: object) -> object:
-        for parser in (cells.as_yes_no, cells.as_number):
+        for parser in (cells.as_yes_no, cells.as_any_number):
             try:
                 return parser(cells.as_identifier(cell))
             except cells.BadCell:

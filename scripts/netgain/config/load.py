@@ -28,6 +28,10 @@ def read_yaml(path: str | Path) -> Config:
         line = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or "it is not UTF-8 text"
         raise InputError(f"{path}{line} is not valid YAML: {problem}. Check indents, quotes and brackets.") from None
+    except ValueError as error:
+        raise InputError(
+            f"{path} holds an impossible date or number ({error}). Mend it, or put it in quotes."
+        ) from None
     if repeats:
         raise InputError("\n".join(repeats))
     if not isinstance(content, dict):

@@ -71,6 +71,8 @@ def _allowed(error: ValidationError, rule: Schema, value: Any) -> str:
         return f"it must be one of {', '.join(choices)}.{nearest(value, choices)}"
     if error.validator == "type":
         wanted = " or ".join(_TYPE_WORDS[name] for name in types(rule) if name != "null")
+        if value is None:
+            return f"it must be {wanted}. Fill it in, or remove it."
         quotes = "string" in types(rule) and not isinstance(value, list | dict)
         return f"it must be {wanted}.{' Put it in quotes.' * quotes}"
     if error.validator in _BOUND_WORDS:

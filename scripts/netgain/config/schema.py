@@ -2,6 +2,7 @@
 
 Beyond JSON Schema, `shorthand: list` lets one value or `{from, to, by}` stand for a list, `shorthand: <key>`
 lets one value stand for `{<key>: value}`, `format: file` marks an input file, and `hint` ends an error.
+A named entry that is null is off, unless `filled: true` makes that an error.
 """
 
 import copy
@@ -94,9 +95,10 @@ def _complete_mapping(given: dict[Any, Any], schema: Schema, key: str) -> dict[A
         rule = known.get(name, named if isinstance(named, dict) else {})
         value = complete(given.get(name), rule, f"{prefix}{name}")
         switched_off = name in given and "null" in types(rule)
+        wrong = (name not in known and named is False) or rule.get("filled")
         if value is None and not switched_off and "default" in rule and name in known:
             done[name] = complete(copy.deepcopy(rule["default"]), rule, f"{prefix}{name}")
-        elif value is not None or switched_off or (name not in known and named is False):
+        elif value is not None or switched_off or wrong:
             done[name] = value
     if isinstance(file := done.get("data"), DataFile):
         for option in (option for option in ("encoding", "sheet") if option in known):

@@ -1,7 +1,7 @@
 """Every structure fitted, and compared with the paper and the cohort."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,11 +26,16 @@ def structures_of(settings: Mapping[str, Any], targets: Targets) -> dict[str, St
     return {name: Structure.of(s, targets.predictors, f"copula.structures.{name}") for name, s in given.items()}
 
 
-def observed_counts(cohort: Cohort, targets: Targets) -> Floats:
-    """The cohort's admissions in each of the copula's profiles."""
-    for name in targets.predictors:
+def require_yes_no(cohort: Cohort, predictors: Iterable[str]) -> None:
+    """The copula is compared with the cohort, so each of its predictors must be a yes/no one there."""
+    for name in predictors:
         if name not in cohort.yes_no_predictors or cohort.profiles[name].nunique() < 2:
             raise InputError(f"The copula needs {name!r} as a yes/no predictor of the cohort. Remove the section.")
+
+
+def observed_counts(cohort: Cohort, targets: Targets) -> Floats:
+    """The cohort's admissions in each of the copula's profiles."""
+    require_yes_no(cohort, targets.predictors)
     index = profile_index(cohort.profiles[targets.predictors])
     return np.bincount(index, cohort.per_profile(), minlength=len(targets.profiles)).astype(float)
 
