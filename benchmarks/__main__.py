@@ -8,6 +8,7 @@ os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 NAMES = ["pipeline", "baseline", "copula", "evidence", "layer", "sweeps", "models", "meta", "kinetics"]
+NAMES += ["models_large", "kinetics_long", "kinetics_coverage"]
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n### {name}\n\n| Task | CPU s | Peer | Peer CPU s | Faster | Note |\n|---|--:|---|--:|--:|---|")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from benchmarks.timing import Row, unshipped
+from benchmarks.timing import ROOT, Row, unshipped
 from support import ENVIRONMENT, Study, demo_config
 
 CORE = ["results/dca/summary.csv", "results/baseline/performance.csv"]
@@ -45,6 +45,26 @@ def simulated_export(path, admissions, patients, age_decimals):
     frame.to_csv(path, index=False)
 
 
+def slowest_jobs(folder):
+    """The demo again, with Snakemake's `benchmark:` on every job."""
+    study = Study(folder, root=folder).configure(demo_config())
+    (folder / "Snakefile").write_text(
+        f"include: {str(ROOT / 'Snakefile')!r}\n"
+        "for job in workflow.rules:\n"
+        "    if job.log:\n"
+        "        job.benchmark = f'{job.log[0]}.tsv'\n"
+    )
+    study.run(cores=2)
+    files = {
+        path.relative_to(folder / "logs").as_posix().split(".log")[0]: path for path in folder.glob("logs/**/*.tsv")
+    }
+    jobs = pd.DataFrame({name: pd.read_csv(path, sep="\t").iloc[0] for name, path in files.items()}).T
+    for name, job in jobs.sort_values("s", ascending=False).head(3).iterrows():
+        yield Row(
+            f"Of {len(jobs)} jobs, `{name}`", job["cpu_time"], note=f"wall {job['s']:.1f} s; {job['max_rss']:.0f} MB"
+        )
+
+
 def demo(folder):
     config = demo_config()
     study = Study(folder / "demo").configure(config)
@@ -52,6 +72,7 @@ def demo(folder):
     yield timed("Nothing to do", study)
     config["dca"]["mcid_fraction"] = 0.25
     yield timed("A `dca` edit, and its table", study.configure(config), CORE[0])
+    yield from slowest_jobs(folder / "jobs")
     config = demo_config("seed", "cohort", "baseline", "dca", "copula", "evidence", "layer", "sweeps")
     for section, scenario in (("layer", "primary"), ("sweeps", "ceiling")):
         config[section]["scenarios"] = {scenario: config[section]["scenarios"][scenario]}

@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 from netgain.cohort.stand_in import equal_shares
 from netgain.core.auc import weighted_auc
+from netgain.core.monte_carlo import number_needed_to_test
 from netgain.core.net_benefit import cuts_at, decide, flagged_sums
 from netgain.core.streams import stream
 from netgain.layer.population import Population as LayerPopulation
@@ -89,3 +90,8 @@ def test_every_section_flags_a_risk_that_is_at_the_threshold_but_for_rounding(th
     ]
     assert_allclose(np.array(found)[:, 0], 0.2 * (0.1 + 0.04 * flagged))
     assert (logit(risk[0]) >= cuts_at(thresholds)[0]) == flagged
+
+
+def test_a_gain_that_is_only_rounding_has_no_number_needed_to_test():
+    tests = number_needed_to_test(np.array([0.002, 3e-18, -0.001]), np.zeros(3))["number_needed_to_test"]
+    assert_allclose(tests, [500, np.nan, np.nan])

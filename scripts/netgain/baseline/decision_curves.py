@@ -14,6 +14,7 @@ from netgain.cohort.admissions import Cohort
 from netgain.cohort.tables import counts_behind_a_curve
 from netgain.core.arrays import Bools, Floats, batches, central_interval
 from netgain.core.net_benefit import Decisions, decide, flagged_sums
+from netgain.core.resampling import resample_counts
 from netgain.tables.disclosure import safe_thresholds
 
 
@@ -94,13 +95,13 @@ class Curves:
         bootstrap: PatientBootstrap,
         rng: np.random.Generator,
     ) -> dict[str, Decisions]:
-        cuts, columns, total = self.cuts, columns[bootstrap.profile].T, int(bootstrap.counts.sum())
+        cuts, columns, admissions = self.cuts, columns[bootstrap.profile].T, bootstrap.counts.astype(np.int64)
         found = {name: np.empty((3, bootstrap.resamples, len(cuts))) for name in scenarios}
         for part, drawn in bootstrap.draws():
             weights = {"patients": bootstrap.cells(drawn)}
             if "published" in scenarios:
                 weights["rows"] = bootstrap.cells(drawn, with_twins=True)
-                weights["admissions"] = rng.multinomial(total, bootstrap.counts / total, len(drawn)).astype(float)
+                weights["admissions"] = resample_counts(admissions, len(drawn), rng).astype(float)
             coefficients = np.nan_to_num(fit.resampled[part])
             for few in batches(len(drawn), columns.shape[1]):
                 risks = {**cells, "refit": expit(coefficients[few] @ columns)}

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from netgain.cohort.admissions import Cohort
 from netgain.core.arrays import Floats, batches
+from netgain.core.resampling import resample_counts
 from netgain.core.streams import stream
 
 _BATCH_CELLS = 2_000_000
@@ -19,7 +20,7 @@ class PatientBootstrap:
     """
 
     def __init__(self, cohort: Cohort, *, resamples: int, seed: int) -> None:
-        self.resamples, self._seed, self._pattern = resamples, seed, cohort.pattern
+        self.resamples, self._seed = resamples, seed
         cells, cell = np.unique(2 * cohort.profile + cohort.outcome, return_inverse=True)
         self.profile, self.outcome = np.divmod(cells, 2)
         _, first, self.patients = np.unique(cohort.pattern, return_index=True, return_counts=True)
@@ -32,20 +33,9 @@ class PatientBootstrap:
 
     def draws(self) -> Iterator[tuple[slice, Floats]]:
         """Batches of resamples: their positions, and (resamples, patterns) patients drawn."""
-        rng, total, patterns = (
-            stream(self._seed, "baseline", "bootstrap"),
-            len(self._pattern),
-            len(self.patients),
-        )
+        rng = stream(self._seed, "baseline", "bootstrap")
         for part in batches(self.resamples, max(self.admissions.shape), _BATCH_CELLS):
-            size = part.stop - part.start
-            # A multinomial costs about as much for each pattern as drawing ten patients.
-            if 10 * patterns < total:
-                drawn = rng.multinomial(total, self.patients / total, size)
-            else:
-                picks = (self._pattern[rng.integers(total, size=total)] for _ in range(size))
-                drawn = np.array([np.bincount(pick, minlength=patterns) for pick in picks])
-            yield part, drawn.astype(float)
+            yield part, resample_counts(self.patients, part.stop - part.start, rng).astype(float)
 
     def cells(self, drawn: Floats, *, with_twins: bool = False) -> Floats:
         """(resamples, cells) admissions, or rows before twin removal."""

@@ -67,7 +67,7 @@ def ratio(numerator: Floats | float, denominator: Floats) -> Floats:
 
 def number_needed_to_test(gain: Floats, error: Floats) -> Columns:
     """Tests for one more case found net of false positives; blank where nothing is gained."""
-    tests = ratio(1.0, gain)
+    tests = ratio(1.0, denoised(gain))
     return {"number_needed_to_test": tests, "number_needed_to_test_mcse": error * tests**2}
 
 

@@ -73,9 +73,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
     variables = list(table.groupby("variable", sort=False))[:MOST_PANELS]
     figure, all_axes = grid(len(variables))
     for axes, (variable, rows) in zip(all_axes, variables, strict=True):
-        _effect(axes, rows, measure, order)
-        for value in marks.get(str(variable), ()):
-            axes.axvline(value, **REFERENCE)
+        _effect(axes, rows, measure, order, marks.get(str(variable), ()))
         axes.set_xlabel(label(variable))
         if measure == "risk":
             axes.set_ylim(0, None)
@@ -94,7 +92,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
     return figure
 
 
-def _effect(axes: Axes, rows: pd.DataFrame, measure: str, order: Mapping[str, int]) -> None:
+def _effect(axes: Axes, rows: pd.DataFrame, measure: str, order: Mapping[str, int], marks: Sequence[float]) -> None:
     """Curves for a number with many values; otherwise points with whiskers, side by side."""
     by_model = list(rows.groupby("model", sort=False))
     levels = list(rows["value"].unique())
@@ -111,6 +109,8 @@ def _effect(axes: Axes, rows: pd.DataFrame, measure: str, order: Mapping[str, in
         x = own["value"].astype(float) if curves else own["value"].map(levels.index) + beside
         axes.vlines(x, lower, upper, color=point(index)["color"], linewidth=0.8)
         axes.plot(x, own[measure], **point(index), markersize=3)
+    for position in marks if curves else np.flatnonzero(pd.to_numeric(pd.Series(levels), errors="coerce").isin(marks)):
+        axes.axvline(position, **REFERENCE)
     if curves:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         return

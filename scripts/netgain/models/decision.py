@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 from netgain.core.arrays import Bools, Floats, Ints, batches
 from netgain.core.net_benefit import Decisions, decide, flagged_sums, net_benefit
+from netgain.core.resampling import resample_counts
 from netgain.core.streams import stream
 from netgain.tables.disclosure import safe_thresholds
 
@@ -108,7 +109,7 @@ class DecisionCurves:
         rng = stream(self.seed, "decision", *names)
         strata = np.split(cells.counts, [] if self.prevalence is None else [np.argmax(cells.event)])
         for part in batches(self.bootstrap, max(len(cells.counts), len(self.thresholds)), cells=100_000):
-            yield np.hstack([_multinomial(counts, part.stop - part.start, rng) for counts in strata])
+            yield np.hstack([resample_counts(counts, part.stop - part.start, rng) for counts in strata])
 
     def _decide(self, cells: "_Cells", counts: Ints) -> list[Decisions]:
         weight = counts.astype(float)
@@ -138,15 +139,6 @@ class _Cells:
     counts: Ints
     event: Floats
     risks: list[Floats]
-
-
-def _multinomial(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
-    """(size, cells) resampled counts. A cell of NumPy's multinomial costs as much as drawing about ten rows."""
-    total = int(counts.sum())
-    if total > 10 * len(counts):
-        return rng.multinomial(total, counts / total, size)
-    cell = np.repeat(np.arange(len(counts)), counts)
-    return np.array([np.bincount(cell[rng.integers(total, size=total)], minlength=len(counts)) for _ in range(size)])
 
 
 def _by_policy(done: Decisions) -> Floats:

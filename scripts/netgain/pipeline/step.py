@@ -68,7 +68,8 @@ class Step:
     def warn(self, text: str) -> None:
         """Tell the user, on the screen and in the log."""
         log.warning("Warning: %s", text)
-        print(f"Warning: {text}", file=sys.stderr)
+        if not log.handlers:
+            print(f"Warning: {text}", file=sys.stderr)
 
     def show_progress(self) -> None:
         """Also print the log while the job runs."""
