@@ -1,6 +1,8 @@
 """The workflow as users run it: the demo, reruns, and large cohorts. Wall times are on two cores."""
 
 import os
+import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -48,12 +50,11 @@ def simulated_export(path, admissions, patients, age_decimals):
 def slowest_jobs(folder):
     """The demo again, with Snakemake's `benchmark:` on every job."""
     study = Study(folder, root=folder).configure(demo_config())
-    (folder / "Snakefile").write_text(
-        f"include: {str(ROOT / 'Snakefile')!r}\n"
-        "for job in workflow.rules:\n"
-        "    if job.log:\n"
-        "        job.benchmark = f'{job.log[0]}.tsv'\n"
-    )
+    shutil.copy(ROOT / "Snakefile", folder)
+    for part in ("workflow", "scripts/steps", "profiles"):
+        shutil.copytree(ROOT / part, folder / part)
+    for rules in folder.glob("workflow/rules/*.smk"):
+        rules.write_text(re.sub(r'( +)log:\n(.*)",\n', r'\g<0>\1benchmark:\n\2.tsv"\n', rules.read_text()))
     study.run(cores=2)
     files = {
         path.relative_to(folder / "logs").as_posix().split(".log")[0]: path for path in folder.glob("logs/**/*.tsv")

@@ -79,7 +79,7 @@ def skipped_warnings(table: pd.DataFrame) -> list[str]:
     counts = table[table["index"] == "dxy"].set_index("model")
     return [
         f"Model {name}: {skipped:,} of {skipped + used:,} resamples lacked an outcome level, were rank-deficient or "
-        "were separated, and were skipped. Merge rare levels or use fewer terms; for a rare outcome, set stratify: true."
+        "were separated, and were skipped. Set stratify: true if the outcome is rare; else use fewer terms."
         for name, used, skipped in counts[["resamples", "skipped"]].itertuples()
         if skipped > _MOST_SKIPPED * (skipped + used)
     ]
