@@ -1,6 +1,7 @@
 """Runs the named benchmarks, or all of them, and prints Markdown tables. Each module has a `run()` of rows."""
 
 import os
+import subprocess
 import sys
 from importlib import import_module
 
@@ -10,7 +11,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 NAMES = ["pipeline", "baseline", "copula", "evidence", "layer", "sweeps", "models", "meta", "kinetics"]
 NAMES += ["models_large", "kinetics_long", "kinetics_coverage"]
 
-for name in sys.argv[1:] or NAMES:
-    print(f"\n### {name}\n\n| Task | CPU s | Peer | Peer CPU s | Faster | Note |\n|---|--:|---|--:|--:|---|")
-    for row in import_module(f"benchmarks.{name}").run():
+if len(sys.argv) == 2:
+    print(f"\n### {sys.argv[1]}\n\n| Task | CPU s | Peer | Peer CPU s | Faster | Note |\n|---|--:|---|--:|--:|---|")
+    for row in import_module(f"benchmarks.{sys.argv[1]}").run():
         print(row, flush=True)
+else:
+    # A process each, so that peak memory is the benchmark's own.
+    for name in sys.argv[1:] or NAMES:
+        subprocess.run([sys.executable, "-m", "benchmarks", name], check=True)

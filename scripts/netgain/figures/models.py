@@ -110,7 +110,7 @@ def _effect(axes: Axes, rows: pd.DataFrame, measure: str, order: Mapping[str, in
         axes.vlines(x, lower, upper, color=point(index)["color"], linewidth=0.8)
         axes.plot(x, own[measure], **point(index), markersize=3)
     for position in marks if curves else np.flatnonzero(pd.to_numeric(pd.Series(levels), errors="coerce").isin(marks)):
-        axes.axvline(position, **REFERENCE)
+        axes.axvline(float(position), **REFERENCE)
     if curves:
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         return
