@@ -1,3 +1,4 @@
+import resource
 import subprocess
 import sys
 from datetime import date
@@ -10,10 +11,10 @@ from netgain.tables.workbook import frame_rows, workbook_bytes
 from support import ENVIRONMENT, Study
 
 
-def netgain(*arguments, cwd):
+def netgain(*arguments, cwd, **options):
     command = [sys.executable, "-c", "from netgain.cli import main; main()", *map(str, arguments)]
     done = subprocess.run(
-        command, cwd=cwd, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, cwd=cwd, env=ENVIRONMENT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
     )
     assert "Traceback" not in done.stdout
     return done.returncode, done.stdout
@@ -89,3 +90,26 @@ def test_check_finds_a_copula_predictor_that_is_a_measurement_in_the_cohort(stud
     cohort = {"data": "e.csv", **COLUMNS, "predictors": ["a", "age"]}
     study.configure({"cohort": cohort, "baseline": {"published": "p.csv"}, "copula": {}})
     assert "Error: The copula needs 'age' as a yes/no predictor" in netgain("check", cwd=study.folder)[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "sections", "message"),
+    [
+        ("y,x\n" + "0,1\n" * 2_000_001, {}, "more than 2,000,000 rows"),
+        ("y,x" + ",z" * 5_000 + "\n", {}, "5,002 columns; the limit is 5,000"),
+        ("y,x\n", {"cohort": {"predictors": [f"x{i}" for i in range(101)]}}, "101 entries and the limit is 100"),
+        ("y,x\n", {"layer": {"terms": {f"t{i}": {"frequency": 0.3, "effect": 1} for i in range(30)}}}, "limit"),
+        ("y,x\n", {"layer": {"terms": {"t": {"frequency": 0.3, "effect": 1}}, "n_draws": 10**9}}, "at most 100,000"),
+        ("y,x\n", {"dca": {"grid": {"from": 0.1, "to": 0.9, "by": 1e-10}}}, "the limit is 10,001"),
+    ],
+    ids=["rows", "columns", "predictors", "loci", "draws", "grid"],
+)
+def test_past_a_limit_the_refusal_fits_under_a_memory_cap(study, text, sections, message):
+    (study.folder / "e.csv").write_text(text)
+    cohort = {"data": "e.csv", "outcome": "y", "predictors": ["x"]} | sections.get("cohort", {})
+    study.configure(sections | {"cohort": cohort})
+    code, output = netgain(
+        "check", cwd=study.folder, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30,) * 2)
+    )
+    assert code == 1
+    assert message in output
