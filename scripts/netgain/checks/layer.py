@@ -34,7 +34,7 @@ def check(config: Config, read: Reader) -> Iterator[str]:
         with problems.noted():
             _check_scenario(plan, read, pooled() if "evidence" in inputs_needed(plan) else {})
     problems.raise_any()
-    yield f"layer: {len(plans):,} scenarios, {sum(len(variants(plan)) for plan in plans.values()):,} variants in all"
+    yield f"layer: scenarios {len(plans):,}, variants {sum(len(variants(plan)) for plan in plans.values()):,}"
 
 
 def _check_scenario(plan: Settings, read: Reader, evidence: Evidence) -> None:

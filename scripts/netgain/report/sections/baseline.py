@@ -1,6 +1,7 @@
 """The refit in the report."""
 
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.references import OPTIMISM
 
 _METRICS = {
     "auc": "AUC",
@@ -54,7 +55,7 @@ def section(results: Results) -> Section:
         results.picture("coefficients", f"Coefficients with {level} patient-bootstrap intervals.", key=True),
         Listing(
             "performance",
-            relabel(performance.replace({"metric": _METRICS}).round({"optimism": 5}), **headers),
+            relabel(performance.replace({"metric": _METRICS}), **headers),
             "Performance on the cohort.",
             key=True,
         ),
@@ -89,5 +90,5 @@ def section(results: Results) -> Section:
             f" Patients were resampled {number(resamples)} times and the model refitted each time, for {level} "
             "percentile intervals and for optimism (Harrell et al. 1996)."
         )
-        references.append("Harrell FE, Lee KL, Mark DB. Stat Med 1996;15:361-387.")
+        references.append(OPTIMISM)
     return Section("Clinical model", f"{verdict}.", exhibits, methods, references, cautions, alarms)

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from netgain.report.parts import Listing, Results, Section, number, percent, relabel
+from netgain.report.references import CONVERGENCE
 
 
 def section(results: Results) -> Section:
@@ -75,6 +76,6 @@ def section(results: Results) -> Section:
         ),
         references=[
             "Genz A. J Comput Graph Stat 1992;1:141-149.",
-            "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C. Bayesian Anal 2021;16:667-718.",
+            CONVERGENCE,
         ],
     )

@@ -4,8 +4,7 @@ import pandas as pd
 
 from netgain.errors import listing
 from netgain.report.parts import Listing, Results, Section, number, percent, relabel
-
-DECISION_CURVES = "Vickers AJ, Elkin EB. Med Decis Making 2006;26:565-574."
+from netgain.report.references import DECISION_CURVES
 
 
 def _shown(rows: pd.DataFrame, **first: str) -> pd.DataFrame:

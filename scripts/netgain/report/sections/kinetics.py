@@ -9,10 +9,11 @@ from netgain.errors import listing
 from netgain.kinetics.population import ESS_AT_LEAST, RHAT_BELOW, quantity_names, shortfall
 from netgain.kinetics.study import prior_notes
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.references import CONVERGENCE
 
 _REFERENCES = [
     "Teunis PFM, van Eijkeren JCH, de Graaf WF, Marinović AB, Kretzschmar MEE. Epidemics 2016;16:33-39.",
-    "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C. Bayesian Anal 2021;16:667-718.",
+    CONVERGENCE,
 ]
 _SEED_CAUTIONS = [
     "The `seed` priors were chosen for typhoid ELISA units. Unless overridden, they give the rise and alpha SDs of 316 "

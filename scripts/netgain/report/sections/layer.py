@@ -9,7 +9,7 @@ from netgain.errors import listing
 from netgain.layer.columns import COLUMNS, TEXT
 from netgain.layer.rows import SAME, TRUTHS, departures, first_of, where
 from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
-from netgain.report.sections.dca import DECISION_CURVES
+from netgain.report.references import DECISION_CURVES
 from netgain.report.sections.layer_answers import Headline
 
 Tables = Mapping[str, pd.DataFrame]

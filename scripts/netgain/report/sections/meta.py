@@ -8,10 +8,11 @@ import pandas as pd
 from netgain.meta.names import METRICS
 from netgain.meta.sources import fallbacks
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.references import CONVERGENCE
 
 _REFERENCES = [
     "Wynants L, Riley RD, Timmerman D, Van Calster B. Stat Med 2018;37:2034-2052.",
-    "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner PC. Bayesian Anal 2021;16:667-718.",
+    CONVERGENCE,
 ]
 _CROSS_VALIDATION = "Steyerberg EW, Harrell FE. J Clin Epidemiol 2016;69:245-247."
 _FEW_STUDIES = 5

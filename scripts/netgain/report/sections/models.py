@@ -8,10 +8,9 @@ import pandas as pd
 from netgain.errors import listing
 from netgain.models.validation import skipped_warnings
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
-from netgain.report.sections.dca import DECISION_CURVES
+from netgain.report.references import DECISION_CURVES, OPTIMISM
 
 HARRELL = "Harrell FE. Regression Modeling Strategies, 2nd edition. Springer, 2015."
-_OPTIMISM = "Harrell FE, Lee KL, Mark DB. Stat Med 1996;15:361-387."
 _TEXT = ("model", "base", "strategy", "term", "event", "separated", "variable")
 _FEW_PER_DF, _OVERFITTED = 15, 0.9
 
@@ -63,7 +62,7 @@ def section(results: Results) -> Section:
         cautions=[*shared["cautions"], *skipped_warnings(validation), *_cautions(results, fit, comparisons)],
         alarms=shared["alarms"],
         methods=_methods(results, fit),
-        references=[HARRELL, *[_OPTIMISM] * bool(settings["bootstrap"]), *[DECISION_CURVES] * bool(settings["curves"])],
+        references=[HARRELL, *[OPTIMISM] * bool(settings["bootstrap"]), *[DECISION_CURVES] * bool(settings["curves"])],
     )
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netgain.errors import listing
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
-from netgain.report.sections.dca import DECISION_CURVES
+from netgain.report.references import DECISION_CURVES
 from netgain.sweeps.axes import SETTINGS
 from netgain.sweeps.labels import describe, first_setting, setting_labels, some_of
 
