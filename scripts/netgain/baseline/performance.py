@@ -75,7 +75,7 @@ def corrected_performance(
 
 
 def calibration_table(cohort: Cohort, equations: Mapping[str, Equation], min_cell: int) -> pd.DataFrame:
-    """Observed and predicted risk in up to ten groups of the refit's risk.
+    """Observed and predicted risk in about ten groups of the refit's risk.
 
     A group has at least two profiles, and `min_cell` events and non-events, so no profile's events show.
     """

@@ -1,7 +1,7 @@
 """The allow-list: the only columns of an export that go any further, each under its treatment."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,14 +26,14 @@ class Layout:
 
     outcome: str
     predictors: Mapping[str, str]
-    patient: str | None = None
-    admission: str | None = None
-    date: str | None = None
-    date_format: str | None = None
-    flags: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
-    keep: Mapping[str, str] = field(default_factory=dict)
-    missing: tuple[str, ...] = ("NA", ".")
-    formula: str | None = None
+    patient: str | None
+    admission: str | None
+    date: str | None
+    date_format: str | None
+    flags: Mapping[str, list[dict[str, Any]]]
+    keep: Mapping[str, str]
+    missing: tuple[str, ...]
+    formula: str | None
 
     @property
     def treatments(self) -> dict[str, str]:

@@ -97,9 +97,13 @@ def legend_below(figure: Figure, columns: int = 3) -> None:
         figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
 
 
+def percent_label(share: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
 def percent_axis(axis: Any) -> None:
     """Show probabilities on `axes.xaxis` or `axes.yaxis` as percentages."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.4g}%"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: percent_label(value)))
 
 
 def log_axis(axes: Axes, which: str) -> None:

@@ -13,7 +13,17 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from netgain.figures.style import GREY, INK, MARKERS, REFERENCE, legend_below, line, nothing_to_show, panels
+from netgain.figures.style import (
+    GREY,
+    INK,
+    MARKERS,
+    REFERENCE,
+    legend_below,
+    line,
+    nothing_to_show,
+    panels,
+    percent_label,
+)
 from netgain.sweeps.labels import describe, first_setting, setting_labels, some_of
 
 _MOST_LINES = 10
@@ -27,10 +37,6 @@ _TOP_RATIO = 3
 _SCHEME_STYLES: list[dict[str, Any]] = [{"color": INK}, {"color": GREY, "linestyle": "--"}]
 
 
-def _percent(share: float) -> str:
-    return f"{100 * share:.4g}%"
-
-
 def _grid(rows: pd.DataFrame, extra_height: float) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     """Panels for the first two thresholds by up to three frequencies, each with its rows."""
     thresholds, frequencies = rows["threshold"].unique()[:2], some_of(rows["raf"], 3)
@@ -40,7 +46,7 @@ def _grid(rows: pd.DataFrame, extra_height: float) -> tuple[Figure, Iterator[tup
         axes.set_xlabel("Odds ratio per allele")
     parts = []
     for axes, (threshold, raf) in zip(all_axes, product(thresholds, frequencies), strict=True):
-        axes.set_title(f"Threshold {_percent(threshold)}, frequency {_percent(raf)}", fontsize="small", y=1)
+        axes.set_title(f"Threshold {percent_label(threshold)}, frequency {percent_label(raf)}", fontsize="small", y=1)
         parts.append(rows[(rows["threshold"] == threshold) & (rows["raf"] == raf)])
     return figure, zip(all_axes, parts, strict=True)
 
@@ -160,7 +166,7 @@ def polygenic(gains: pd.DataFrame) -> Figure:
             marker = "o" if len(exact) < 10 else ""
             strength.plot(exact["or_per_sd"], exact["ratio"], **style, marker=marker, label=f"{scheme} recentring")
         strength.set(xlabel="Odds ratio per SD", ylabel="Gain ÷ MCID")
-        strength.set_title(f"Threshold {_percent(threshold)}: a perfect score")
+        strength.set_title(f"Threshold {percent_label(threshold)}: a perfect score")
         for axes in accuracy:
             for index, odds_ratio in enumerate(curves):
                 curve = own[(own["scheme"] == schemes[0]) & (own["or_per_sd"] == odds_ratio)]

@@ -96,7 +96,7 @@ def validation_tables(models: Models, *, bootstrap: int, stratify: bool, seed: i
     found = {}
     for name, model in models.items() if bootstrap else ():
         rng = stream(seed, "models", "validation")
-        counts = validation.resample_counts(model.sample.level, bootstrap, rng, stratify=stratify)
+        counts = validation.draw_resamples(model.sample.level, bootstrap, rng, stratify=stratify)
         found[name] = validation.validate(model, counts)
     return {
         table: by_model({name: tables[table] for name, tables in found.items()}, columns)

@@ -27,7 +27,7 @@ COLUMNS = {
 _MOST_SKIPPED, _POINTS = 0.10, 50
 
 
-def resample_counts(level: Ints, resamples: int, rng: np.random.Generator, *, stratify: bool) -> Iterator[Floats]:
+def draw_resamples(level: Ints, resamples: int, rng: np.random.Generator, *, stratify: bool) -> Iterator[Floats]:
     """Batches (resamples, rows) of how often each row is drawn; with `stratify`, within outcome levels."""
     n = len(level)
     strata = [np.flatnonzero(level == j) for j in range(level.max() + 1)] if stratify else []

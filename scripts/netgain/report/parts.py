@@ -107,3 +107,8 @@ def number(value: Any, digits: int = 3) -> str:
 
 def percent(share: Any, digits: int = 3) -> str:
     return "–" if pd.isna(share) else f"{number(round(100 * share, 9), digits)}%"
+
+
+def chance(share: float) -> str:
+    """A share of draws in whole percentages, which is what they support, and never a certainty."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{share:.0%}"

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netgain.layer.plan import FIXED_TRUTHS
 from netgain.layer.rows import first_of, where
-from netgain.report.parts import number, percent
+from netgain.report.parts import chance, number, percent
 
 _CHOICES = {"realised": "to test", "clinical": "not to test"}
 
@@ -15,11 +15,6 @@ _CHOICES = {"realised": "to test", "clinical": "not to test"}
 def in_turn(phrases: list[str]) -> str:
     """One sentence for each of the first few thresholds."""
     return " ".join(phrases[:3])
-
-
-def chance(share: float) -> str:
-    """A share of worlds, with no more precision than it has."""
-    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else f"{100 * share:.0f}%"
 
 
 def rounded(value: float) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netgain.meta.names import METRICS
 from netgain.meta.sources import fallbacks
-from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, Picture, Results, Section, chance, number, percent, relabel
 from netgain.report.references import CONVERGENCE
 
 _REFERENCES = [
@@ -47,11 +47,6 @@ _STOPS = {
 
 def _words(name: str) -> str:
     return _WORDS.get(name, name.replace("_", " ").capitalize())
-
-
-def _chance(probability: float) -> str:
-    """Whole percentages, which is what the draws support, and never a certainty."""
-    return "over 99%" if probability > 0.99 else "under 1%" if probability < 0.01 else f"{probability:.0%}"
 
 
 def section(results: Results) -> Section:
@@ -102,13 +97,13 @@ def _answer(posterior: pd.DataFrame, run: Mapping[str, str], settings: Mapping[s
         return f"At a threshold of {percent(settings['threshold'])}, using the model was the same as {strategy}."
     answer = (
         f"From {basis}, the probability that the model is at least as good as treating everyone or no one in a new "
-        f"setting is {_chance(posterior.loc[('prob_useful', 'predictive'), 'mean'])} at a threshold of "
+        f"setting is {chance(posterior.loc[('prob_useful', 'predictive'), 'mean'])} at a threshold of "
         f"{percent(settings['threshold'])}. Its net benefit there would be {number(new['median'])} per 1,000 "
         f"(95% prediction interval {number(new['lower'])} to {number(new['upper'])})."
     )
     if known := settings["known_prevalence"]:
         useful = posterior.loc[("prob_useful", "predictive_known"), "mean"]
-        answer += f" Where the prevalence is {percent(known)}, the probability is {_chance(useful)}."
+        answer += f" Where the prevalence is {percent(known)}, the probability is {chance(useful)}."
     return answer
 
 
