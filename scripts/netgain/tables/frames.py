@@ -40,7 +40,7 @@ def _stored(column: pd.Series, labels: Mapping[Any, str]) -> Stored:
         codes, distinct = pd.factorize(column.map(str))
     if column.dtype.kind in "fiub" and not labels:
         numbers = distinct.to_numpy(dtype=float, na_value=np.nan)
-        if column.dtype.kind == "f" and column.dtype.itemsize < 8:
+        if column.dtype.kind == "f" and getattr(column.dtype, "itemsize", 8) < 8:
             # Through its text, 0.1 in single precision becomes 0.1 and not 0.10000000149.
             return numbers.astype(np.float32).astype(str).astype(float), codes
         if column.dtype.kind == "f" or not (np.abs(numbers) >= 1e15).any():  # long ids keep every digit

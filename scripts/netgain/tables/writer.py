@@ -60,6 +60,6 @@ class _LineFeeds:
 def read_result(path: str | Path, *, text: Collection[str] = ()) -> pd.DataFrame:
     """Read back a table of ours. Only an empty cell is missing; columns in `text` stay text, as 007 must."""
     frame = pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(text, "str"), low_memory=False)
-    for name in frame.select_dtypes(include="str"):
+    for name in frame.columns[frame.dtypes == "str"]:
         frame[name] = frame[name].map(_restore, na_action="ignore").astype("str")
     return frame.rename(columns=_restore)

@@ -85,7 +85,7 @@ class Cohort:
 
     @property
     def yes_no_predictors(self) -> list[str]:
-        return [name for name, values in self.profiles.items() if values.isin([0, 1]).all()]
+        return [name for name in self.profiles.columns if self.profiles[name].isin([0, 1]).all()]
 
 
 def include(extract: Extract) -> Cohort:

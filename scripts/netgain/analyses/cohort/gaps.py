@@ -31,7 +31,11 @@ def imputed(cohort: Cohort, settings: Mapping[str, Any]) -> Cohort:
         return cohort
     formula = parse_formula(settings["formula"] or "1")
     # Given equations and later sections may read any predictor, whether or not the formula has it.
-    terms = [*formula.terms, *formula.offsets, *(Term(name) for name in observed if name not in formula.variables)]
+    terms = [
+        *formula.terms,
+        *formula.offsets,
+        *(Term(name) for name in observed.columns if name not in formula.variables),
+    ]
     try:
         plan = Imputing.of(settings["imputing"], terms)
         assert plan is not None

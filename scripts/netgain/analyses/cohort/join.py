@@ -134,7 +134,7 @@ def _match(own: Objects, file: Table, column: str, key: str, role: str) -> Ints:
     if repeated.any():
         remedy = f", or set {key}.by to admission if it has a row for each" * (role == "patient")
         raise file.error(column, np.asarray(theirs == theirs[repeated][0]), f"is a duplicate id. Keep one row{remedy}")
-    index = theirs.get_indexer(own)
+    index = theirs.get_indexer(pd.Index(own))
     unmatched = ~np.isin(np.arange(len(theirs)), index)
     alike = _loosely(theirs).isin(_loosely(pd.Index(own[index < 0]).dropna())) & unmatched
     if alike.any():

@@ -33,7 +33,7 @@ def stand_in(
     names = list(recipe["predictors"])
     counts = equal_shares(profiles["admissions"].to_numpy(), recipe["admissions"])
     x = np.repeat(profiles[names].to_numpy(), counts, axis=0)
-    equation, cases, non_cases = (published.loc[["intercept", *names], c].to_numpy() for c in published)
+    equation, cases, non_cases = (values.to_numpy() for _, values in published.loc[["intercept", *names]].items())
     logit = equation[0] + x @ equation[1:]
     risk = expit(logit)
     event = _choose(risk, int(cases[0]), x, cases[1:], rng)

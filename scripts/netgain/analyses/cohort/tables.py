@@ -39,7 +39,7 @@ def _tabulated(cohort: Cohort) -> bool:
 
 def profiles_table(cohort: Cohort) -> pd.DataFrame:
     """Admissions in every yes/no profile. Finer profiles would be patients' rows, so they get no table."""
-    names = list(cohort.profiles)
+    names = list(cohort.profiles.columns)
     if not _tabulated(cohort):
         return pd.DataFrame(columns=[*names, "admissions", "suppressed"])
     table = all_profiles(names)

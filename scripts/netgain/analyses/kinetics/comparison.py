@@ -187,5 +187,5 @@ def compare(left_out: Mapping[str, LeftOut], converged: Mapping[str, bool]) -> p
     others = table.drop(index=best)
     clear = len(others) > 0 and (-others["elpd_diff"] > 2 * others["diff_se"]).all()
     trusted = all(converged.values()) and table["n_unreliable"].max() <= MAX_UNRELIABLE_SHARE * n_subjects
-    quoted = np.lexsort((table["elpd"], [converged[model] for model in left_out]))[-1]
+    quoted = np.lexsort((elpd.sum(axis=1), np.array([converged[model] for model in left_out])))[-1]
     return table.assign(preferred=(table.index == best) & clear & trusted, quoted=table.index == quoted)

@@ -10,7 +10,7 @@ import pandas as pd
 from netgain.analyses.kinetics import curve
 from netgain.analyses.kinetics.population import KEYS, Population
 from netgain.errors import InputError
-from netgain.tables.table import Table
+from netgain.tables.table import Stored, Table
 
 COLUMNS = ["subject", "biomarker", "time_days", "value"]
 RECOVERY = [*KEYS, "truth", "median", "q2_5", "q97_5", "covered", "lower", "upper", "converged"]
@@ -45,7 +45,9 @@ def as_table(simulated: pd.DataFrame, headers: Mapping[str, str]) -> Table:
     """As if read from a file with the config's `columns`, so that it meets the same limits and checks."""
     names = [headers[role] for role in ("subject", "biomarker", "time", "value")]
     factors = (pd.factorize(simulated[column]) for column in COLUMNS)
-    stored = {name: (cells.tolist(), codes) for name, (codes, cells) in zip(names, factors, strict=True)}
+    stored: dict[str, Stored] = {
+        name: (cells.tolist(), codes) for name, (codes, cells) in zip(names, factors, strict=True)
+    }
     positions = {name: position for position, name in enumerate(names)}
     return Table("The simulated table", names, positions, np.arange(len(simulated)) + 2, stored)
 

@@ -140,7 +140,7 @@ def _sized(tables: Tables, panel: Panel) -> Tables:
     rarest = min(counts.values())
     sized = {}
     for name, table in tables.items():
-        patients = rarest if name == "covariance" else panel.n_subjects
+        patients: int | pd.Series = rarest if name == "covariance" else panel.n_subjects
         if "biomarker" in table:
             own = table["biomarker"].map(lambda label: counts.get(label, rarest), na_action="ignore")
             patients = own.astype(float).fillna(panel.n_subjects)

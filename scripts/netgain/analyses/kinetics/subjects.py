@@ -68,6 +68,6 @@ def subject_curves(panel: Panel, posterior: Posterior, interval: float = 0.95) -
 
 def labelled(table: pd.DataFrame, subject_rows: pd.DataFrame) -> pd.DataFrame:
     """With each rank replaced by the label of that rank in its stratum."""
-    labels = subject_rows.drop_duplicates("subject")
-    labels = labels.set_index(["stratum", labels.groupby("stratum").cumcount()])["subject"]
+    subjects = subject_rows.drop_duplicates("subject")
+    labels = subjects.assign(rank=subjects.groupby("stratum").cumcount()).set_index(["stratum", "rank"])["subject"]
     return table.assign(subject=labels.reindex(pd.MultiIndex.from_frame(table[["stratum", "subject"]])).to_numpy())

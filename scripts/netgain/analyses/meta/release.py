@@ -15,7 +15,7 @@ def _unnamed(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     """The value that marks a handful of patients may be their own, such as an age or a town."""
     small = table["_patients"] < min_cell
     stand_in = "Group " + table["row"].astype(str)
-    after_row = table.columns[table.columns.get_loc("row") + 1 :]
+    after_row = table.columns[list(table.columns).index("row") + 1 :]
     # The cohort's sites have one label column, after the joined one.
     return table.assign(**{name: table[name].mask(small, stand_in) for name in after_row[:2]})
 

@@ -52,7 +52,7 @@ def _scored(held_out: HeldOut, source: FromCohort, standard: Standard, seed: int
     """Score the held-out risks as fixed, site by site, with errors that allow for a patient's repeated rows."""
     cells = held_out.cells
     sites = held_out.sites
-    models = {name: RiskColumn(name) for name in cells.data}
+    models = {name: RiskColumn(name) for name in cells.data.columns}
     resamples = bootstrap(cells, _RESAMPLES * cells.outcome.weighted, stream(seed, "meta", "sites"))
     measures: list[Measure] = [Discrimination(), MeanRisk(), CalibrationSlope(), NetBenefit(standard.thresholds)]
     groups = each_group(evaluate(cells, models, resamples, measures))

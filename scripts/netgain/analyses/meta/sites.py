@@ -56,7 +56,7 @@ class Sites:
             )
         names = [f"Group {row}" if source.coded else as_text(value) for row, value in enumerate(sizes.index, 1)]
         labels = pd.DataFrame({source.by: names})
-        of_row = sizes.index.get_indexer(used["site"])
+        of_row = sizes.index.get_indexer(pd.Index(used["site"]))
         never_recorded = gaps.groupby(of_row).all().reindex(range(judged))
         return cls(of_row, sizes.index, labels, sizes.reset_index(drop=True), never_recorded)
 
@@ -86,7 +86,7 @@ def _sizes(used: pd.DataFrame, lost: pd.Series, *, by_size: bool) -> pd.DataFram
     def patients(rows: pd.DataFrame) -> pd.Series:
         return rows.groupby("site")["patient"].nunique()
 
-    sizes = used.groupby("site")["event"].agg(n="size", events="sum")
+    sizes = used.groupby("site").agg(n=("event", "size"), events=("event", "sum"))
     dropped = pd.DataFrame({"site": lost.to_numpy(), "patient": lost.index})
     vanished = patients(dropped[~dropped["site"].isin(sizes.index)])
     if by_size:

@@ -78,7 +78,7 @@ def with_labels(table: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
     named = labels.rename(columns=lambda name: f"label_{name}" if name in (*table, "labels") else name)
     named.insert(0, "labels", [", ".join(filter(None, parts)) for parts in labels.to_numpy()])
     table = table.reset_index(drop=True)
-    cut = table.columns.get_loc("row") + 1
+    cut = list(table.columns).index("row") + 1
     named = named.iloc[table["row"].to_numpy(dtype=int) - 1].reset_index(drop=True)
     return pd.concat([table.iloc[:, :cut], named, table.iloc[:, cut:]], axis=1)
 
@@ -115,11 +115,11 @@ def read_studies(settings: Mapping[str, Any], read: Reader) -> Studies:
     for part, whole in (("tp", "n_event"), ("tn", "n_nonevent")):
         if part in counts and whole in counts:
             with problems.noted():
-                possible = counts[part] <= counts[whole]
+                possible = (counts[part] <= counts[whole]).to_numpy()
                 table.require(columns[part], possible, f"is greater than {columns[whole]!r}. Mend one of them")
     if "n_event" in counts and "n_nonevent" in counts:
         with problems.noted():
-            filled = counts["n_event"] + counts["n_nonevent"] > 0
+            filled = (counts["n_event"] + counts["n_nonevent"] > 0).to_numpy()
             problem = f"is 0 and so is {columns['n_nonevent']!r}, so the study is empty. Mend or remove it"
             table.require(columns["n_event"], filled, problem)
     percentages = []
@@ -149,7 +149,7 @@ def _listed_twice(counts: pd.DataFrame, labels: pd.DataFrame) -> str:
     is_small = counts["n_event"] + counts["n_nonevent"] < _NO_COINCIDENCE
     name = labels.agg(" ".join, axis=1).str.casefold().where(is_small, "")
     groups = counts.assign(name=name).groupby([*COUNTS, "name"], sort=False).indices.values()
-    return "; ".join(listing(rows + 1) for rows in groups if len(rows) > 1)
+    return "; ".join(listing(np.add(rows, 1)) for rows in groups if len(rows) > 1)
 
 
 def _count(table: Table, column: str) -> Floats:

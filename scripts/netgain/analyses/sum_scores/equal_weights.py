@@ -46,7 +46,7 @@ class SumScore:
         name = score or "score"
         while not score and name in sample.data:
             name += "_"
-        data = sample.data.assign(**{**dict(parts.items()), name: total})
+        data = sample.data.assign(**{component: parts[component] for component in weights} | {name: total})
         varying = [component for component in weights if np.ptp(parts[component]) > 0]
         return cls(replace(sample, data=data), name, dict(weights), varying, adjust)
 

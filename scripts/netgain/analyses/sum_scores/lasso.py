@@ -54,8 +54,10 @@ def shrink_deviations(model: Model, z: Floats, fold: Ints) -> Shrinkage:
     x = np.column_stack([np.ones(len(z)), model.design.matrix(model.sample.data)])
     fixed = model.design.offset(model.sample.data)
     penalties = largest_penalty(model, z) * np.geomspace(1, _SMALLEST_SHARE, STEPS)
-    cell = pd.DataFrame(np.column_stack([event, x, z, fixed])).pipe(lambda f: f.groupby(list(f), sort=True).ngroup())
-    _, first, cell = np.unique(cell, return_index=True, return_inverse=True)
+    # Equal rows are merged into cells, and a fold is then a count of rows in each cell.
+    rows = pd.DataFrame(np.column_stack([event, x, z, fixed]))
+    groups = rows.groupby(list(rows.columns), sort=True).ngroup()
+    _, first, cell = np.unique(groups, return_index=True, return_inverse=True)
     event = event[first]
     x = x[first]
     z = z[first]
