@@ -135,14 +135,14 @@ def conclusion(
     estimates: Sequence[Floats], deviances: Sequence[float], tests: Sequence[WaldTest], equation: Equation
 ) -> tuple[pd.DataFrame, Equation]:
     """The table and the chosen equation, from each method's coefficients, deviance and test against the last."""
-    table = pd.DataFrame({"method": METHODS[: len(estimates)]})
-    table[["intercept", "slope"]] = [(0, 1), (estimates[1][0], 1), estimates[2], (np.nan, np.nan)][: len(estimates)]
+    lines = np.array([(0, 1), (estimates[1][0], 1), estimates[2], (np.nan, np.nan)])[: len(estimates)]
+    table = pd.DataFrame({"method": METHODS[: len(estimates)], "intercept": lines[:, 0], "slope": lines[:, 1]})
     table["deviance"] = deviances
     table[["chi2", "df", "p"]] = [*((test.chi2, test.df, test.p) for test in tests), (np.nan,) * 3]
     position = int(np.argmax(~(table["p"] < _SIGNIFICANCE)))
     table["chosen"] = table.index == position
     if METHODS[position] != "refit":
-        return table, equation.recalibrated(Line(*table.loc[position, ["intercept", "slope"]]))
+        return table, equation.recalibrated(Line(*lines[position]))
     intercept, *slopes = estimates[position]
     return table, replace(equation, products=equation.free_products(), intercept=intercept, slopes=np.array(slopes))
 

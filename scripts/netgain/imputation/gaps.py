@@ -48,7 +48,7 @@ class Variable:
 
     @cached_property
     def _labels(self) -> pd.CategoricalDtype:
-        return pd.CategoricalDtype(self.values)
+        return pd.CategoricalDtype(pd.Index(self.values))
 
     def decoded(self, code: Ints) -> pd.Categorical | Floats:
         """The values with these indices. Text comes as categories, which a design reads many times faster."""

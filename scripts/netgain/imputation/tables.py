@@ -141,7 +141,7 @@ def _never_recorded(lost: pd.DataFrame, values: pd.Series, patient: Ints) -> Ite
         share_elsewhere = (gaps.sum() - gaps + 0.5) / (sizes.sum() - sizes + 1)
         is_unlikely = patients * np.log(share_elsewhere) < np.log(_BY_CHANCE / len(levels))
         for level in np.flatnonzero((gaps == sizes) & (sizes >= _FEWEST_ROWS_NAMED) & is_unlikely):
-            yield name, values.name, as_text(levels[level]), sizes[level]
+            yield name, values.name, as_text(levels[int(level)]), sizes[level]
 
 
 def _compared(variable: Variable, sets: Sets) -> pd.DataFrame:

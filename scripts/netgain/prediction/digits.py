@@ -38,4 +38,4 @@ def supported_equation_table(equation: Equation, cells: Cells, support: Support)
     """`equation_table`, with each coefficient's sizes, and `_risk_error` as a function of the number of digits."""
     sizes = support.of_products([(), *(product for product, _ in expanded(equation))])
     errors = [partial(risk_error, equation, cells)] * len(sizes)
-    return equation_table(equation).join(sizes).assign(_risk_error=errors)
+    return equation_table(equation).join(sizes).assign(_risk_error=np.array(errors))

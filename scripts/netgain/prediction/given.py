@@ -34,7 +34,7 @@ def equation_of(coefficients: Mapping[str, float], known: Iterable[Product] = ()
 def equation_in_design(coefficients: pd.Series, design: Design, data: pd.DataFrame, place: str) -> Equation:
     """An equation whose terms are columns of `design`, or else can be made from the columns of `data`."""
     plain = [(Part(Term(str(name))),) for name in data.select_dtypes("number")]
-    equation = equation_of(dict(coefficients.items()), [*plain, *products_of(design)])
+    equation = equation_of(_by_term(coefficients), [*plain, *products_of(design)])
     for term, product in zip(coefficients.index[1:], equation.products, strict=True):
         if not all(_can_be_made(part, data) for part in product):
             known = [*design.names, *map(product_name, plain)]
@@ -46,6 +46,10 @@ def equation_in_design(coefficients: pd.Series, design: Design, data: pd.DataFra
                 "Give those in baseline.formula, as in rcs(x, c(1, 2, 5))."
             )
     return replace(equation, design=design)
+
+
+def _by_term(coefficients: pd.Series) -> dict[str, float]:
+    return {str(term): value for term, value in coefficients.items()}
 
 
 def _can_be_made(part: Part, data: pd.DataFrame) -> bool:
@@ -83,7 +87,7 @@ def read_equation(path: str, name: str, read: Reader) -> Equation:
     headers = {header.strip().casefold() for header in table.headers}
     if {"kind", "coefficient"} <= headers:
         return _exported(read(path, ["kind", "coefficient"], optional=_EXPORTED), name)
-    return equation_of(dict(read_coefficients(path, read, prefer="estimate")["coefficient"].items()))
+    return equation_of(_by_term(read_coefficients(path, read, prefer="estimate")["coefficient"]))
 
 
 def read_coefficients(path: str, read: Reader, *, prefer: str = "published") -> pd.DataFrame:
@@ -104,8 +108,9 @@ def read_coefficients(path: str, read: Reader, *, prefer: str = "published") -> 
     model = pd.DataFrame({"coefficient": table.numbers(column)}, index=terms)
     if all(name in table for name in _COUNT_COLUMNS):
         for name in _COUNT_COLUMNS:
-            model[name] = counts = table.numbers(name)
-            possible = ~((counts < 0) | (counts > model.loc["intercept", name]))
+            counts = table.numbers(name)
+            model[name] = counts
+            possible = ~((counts < 0) | (counts > counts[terms == "intercept"]))
             table.require(name, possible, "must be from 0 to the group's size, which is in the intercept's row")
     return model.loc[["intercept", *terms.drop("intercept")]]
 

@@ -25,7 +25,12 @@ def group_sizes(cells: Cells, group: Ints) -> Floats:
     patients = cells.patients
     of_kind = member if patients.rows is None else patients.rows @ member
     events = cells.counts * cells.outcome.event
-    return np.column_stack([patients.counts @ (of_kind > 0), events @ member, (cells.counts - events) @ member])
+    kind, has_group = of_kind.nonzero()
+    sizes = np.empty((member.shape[1], len(SIZES)))
+    sizes[:, 0] = np.bincount(has_group, patients.counts[kind])
+    sizes[:, 1] = np.bincount(group, events)
+    sizes[:, 2] = np.bincount(group, cells.counts - events)
+    return sizes
 
 
 def sample_sizes(cells: Cells) -> dict[str, float]:
@@ -82,7 +87,7 @@ class Support:
         for term in dict.fromkeys(_variables(product, two_valued) for product in equation.products):
             if parts := [part for part in two_valued if part.term.variable in term[0]]:
                 frame = pd.DataFrame(dict(enumerate(two_valued[part] for part in parts)))
-                group = frame.groupby(list(frame), sort=False, dropna=False).ngroup().to_numpy()
+                group = np.array(frame.groupby(list(frame), sort=False, dropna=False).ngroup(), dtype=np.int64)
                 values = frame.to_numpy()[np.unique(group, return_index=True)[1]]
                 known = ~np.isnan(values).any(axis=1)
                 groups[term] = _Groups(parts, values[known], group_sizes(cells, group)[known])
