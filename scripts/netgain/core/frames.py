@@ -1,8 +1,11 @@
 """Small things done to result tables everywhere."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+
+from netgain.core.arrays import Floats
 
 Tables = dict[str, pd.DataFrame]
 
@@ -21,3 +24,18 @@ def with_first(table: pd.DataFrame, column: str, value: object) -> pd.DataFrame:
 def by_model(tables: Mapping[str, pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
     """One table with the model's name first."""
     return stacked((with_first(table, "model", name) for name, table in tables.items()), ["model", *columns])
+
+
+def named_groups(table: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each name in a column of text with its rows, in order of appearance."""
+    return ((str(name), rows) for name, rows in table.groupby(column, sort=False))
+
+
+def row_with_most(table: pd.DataFrame, values: pd.Series) -> pd.Series:
+    """The first row at which `values`, one for each row, are largest."""
+    return table.iloc[values.argmax()]
+
+
+def as_floats(column: pd.Series) -> Floats:
+    """With NaN for whatever is missing."""
+    return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)

@@ -40,7 +40,7 @@ class Missing:
         return self.results.table("imputation_summary", text=_TEXT).set_index("sample")
 
     def about(self, sample: str) -> pd.Series | None:
-        return self.summary.loc[sample] if sample in self.summary.index else None
+        return next((row for name, row in self.summary.iterrows() if name == sample), None)
 
     def exhibits(self) -> Iterator[Picture | Listing]:
         missing = self.results.table("missing", text=_TEXT)

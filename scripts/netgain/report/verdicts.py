@@ -1,10 +1,10 @@
 """The verdicts in words. Each sentence follows the table's verdict columns, which were decided on exact figures."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from netgain.core.frames import named_groups
 from netgain.core.mcid import Mcid
 from netgain.errors import listing
 from netgain.labels import capital, label
@@ -20,7 +20,7 @@ _MOST_DRAWN = 4
 TOO_FEW = "Too few patients or events stand behind this answer to share it."
 
 
-def per_1000(value: Any) -> str:
+def per_1000(value: float) -> str:
     return number(1000 * value, 2)
 
 
@@ -30,14 +30,14 @@ def marker_words(terms: Sequence[str]) -> str:
     return listing(map(label, terms if formula.interactions else formula.variables))
 
 
-def at(thresholds: Sequence[float]) -> str:
+def at(thresholds: Iterable[float]) -> str:
     return listing(map(percent, thresholds), 6)
 
 
-def _interval(row: Any, interval: float) -> str:
-    if pd.isna(row.lower):
+def _interval(row: pd.Series, interval: float) -> str:
+    if pd.isna(row["lower"]):
         return ""
-    return f" ({percent(interval)} interval {per_1000(row.lower)} to {per_1000(row.upper)})"
+    return f" ({percent(interval)} interval {per_1000(row['lower'])} to {per_1000(row['upper'])})"
 
 
 def usefulness_answer(rows: pd.DataFrame, model: str, interval: float, unit: str, *, fitted: bool) -> Answer:
@@ -49,26 +49,27 @@ def usefulness_answer(rows: pd.DataFrame, model: str, interval: float, unit: str
             f"Whether {model} is useful was not assessed.",
             "It was fitted to these rows, so a verdict needs resamples: set `bootstrap` above 0.",
         )
-    by_verdict = rows.groupby("verdict", sort=False)["threshold"]
-    clauses = [f"{_VERDICTS[verdict]} at {at(list(thresholds))}" for verdict, thresholds in by_verdict]
+    clauses = [f"{_VERDICTS[verdict]} at {at(own['threshold'])}" for verdict, own in named_groups(rows, "verdict")]
     clauses[0] = clauses[0].replace(" at ", " at a threshold of ", 1)
-    first = next(rows.itertuples())
+    first = rows.iloc[0]
     corrected = ", corrected for optimism," if fitted else ""
     numbers = [
-        f"At {percent(first.threshold)} its net benefit on observed outcomes{corrected} is "
-        f"{per_1000(first.net_benefit)} per 1,000 {unit}. Against the better default, "
-        f"{DEFAULTS[first.default]}, it gains {per_1000(first.gain)}{_interval(first, interval)}."
+        f"At {percent(first['threshold'])} its net benefit on observed outcomes{corrected} is "
+        f"{per_1000(first['net_benefit'])} per 1,000 {unit}. Against the better default, "
+        f"{DEFAULTS[first['default']]}, it gains {per_1000(first['gain'])}{_interval(first, interval)}."
     ]
     if (rows["verdict"] == "harmful").any():
         numbers.append("Harmful means that acting on it does worse than treating everyone, or no one.")
     for flags, words in (("everyone", "everyone"), ("no_one", "no one")):
         if len(thresholds := rows["threshold"][rows["flags"] == flags]):
-            numbers.append(f"At {at(list(thresholds))} it flags {words}, which is the same as treating {words}.")
-    if fitted and first.flags != "some" and first.gain < 0:
+            numbers.append(f"At {at(thresholds)} it flags {words}, which is the same as treating {words}.")
+    if fitted and first["flags"] != "some" and first["gain"] < 0:
         numbers.append("Any loss beyond that is the correction for optimism: refits to other samples flag differently.")
     gains = [
-        Gain(f"At {percent(row.threshold)}, over {DEFAULTS[row.default]}", row.gain, row.lower, row.upper)
-        for row in rows[:_MOST_DRAWN].itertuples()
+        Gain(
+            f"At {percent(row['threshold'])}, over {DEFAULTS[row['default']]}", row["gain"], row["lower"], row["upper"]
+        )
+        for _, row in rows[:_MOST_DRAWN].iterrows()
     ]
     sentence = f"{capital(model)} is {'; it is '.join(clauses)}."
     return Answer(sentence, " ".join(numbers), gains, f"{percent(interval)} confidence interval")
@@ -81,39 +82,41 @@ def added_value_answer(
 
     `subject` starts the sentence: "Adding CRP".
     """
-    first = next(rows.itertuples())
-    if pd.isna(first.verdict):
+    first = rows.iloc[0]
+    if pd.isna(first["verdict"]):
         return Answer(TOO_FEW)
-    if fitted and pd.isna(first.lower):
+    if fitted and pd.isna(first["lower"]):
         return Answer(
             f"{subject} was not assessed.",
             "A gain needs resamples to correct its optimism and give it an interval: set `bootstrap` above 0.",
         )
     corrected = ", corrected for optimism," if fitted else ""
-    gain = f"{per_1000(first.corrected)} per 1,000 {unit}{_interval(first, interval)}"
+    gain = f"{per_1000(first['corrected'])} per 1,000 {unit}{_interval(first, interval)}"
     numbers = [f"The gain in net benefit{corrected} is {gain}."]
-    if first.harm:
-        numbers.append(f"The harm of testing, {per_1000(first.harm)} per 1,000, is taken off before it is judged.")
-    whose = standard(mcid, capped=first.mcid_rule == "half_of_perfect")
-    numbers.append(f"To matter it must reach {per_1000(first.mcid)}, by {whose}.")
-    if first.mcid == 0 and first.mcid_rule == "fraction":
+    if first["harm"]:
+        numbers.append(f"The harm of testing, {per_1000(first['harm'])} per 1,000, is taken off before it is judged.")
+    whose = standard(mcid, capped=first["mcid_rule"] == "half_of_perfect")
+    numbers.append(f"To matter it must reach {per_1000(first['mcid'])}, by {whose}.")
+    if first["mcid"] == 0 and first["mcid_rule"] == "fraction":
         numbers.append("With hardly a case found so far, that asks for nothing: `tests_per_case` sets a real standard.")
-    if first.mcid_rule == "beyond_perfect":
-        numbers.append(f"Even a perfect test would add only {per_1000(first.perfect_gain)}, which falls short of that.")
-    for (direction, verdict), own in rows[1:].groupby(["direction", "verdict"], sort=False):
-        finding = _direction(direction, harm=bool(first.harm))
-        numbers.append(f"At {at(list(own['threshold']))} it {finding}{_enough(direction, verdict)}.")
+    if first["mcid_rule"] == "beyond_perfect":
+        numbers.append(
+            f"Even a perfect test would add only {per_1000(first['perfect_gain'])}, which falls short of that."
+        )
+    for _, own in rows[1:].groupby(["direction", "verdict"], sort=False):
+        numbers.append(f"At {at(own['threshold'])} it {added_value_words(own.iloc[0])}.")
     tests = ""
-    if first.direction == "gain" and pd.notna(first.tests_per_case):
-        tests = f", with one net case for every {number(float(f'{first.tests_per_case:.2g}'))} tests"
-    finding = _direction(first.direction, harm=bool(first.harm))
-    enough = _enough(first.direction, first.verdict)
+    if first["direction"] == "gain" and pd.notna(first["tests_per_case"]):
+        two_digits = float(f"{first['tests_per_case']:.2g}")
+        tests = f", with one net case for every {number(two_digits)} tests"
+    finding = _direction(first["direction"], harm=bool(first["harm"]))
+    enough = _enough(first["direction"], first["verdict"])
     if enough.endswith("to matter") and mcid == Mcid():
         enough += " by the default standard"
-    sentence = f"{subject} {finding} at a threshold of {percent(first.threshold)}{tests}{enough}."
+    sentence = f"{subject} {finding} at a threshold of {percent(first['threshold'])}{tests}{enough}."
     gains = [
-        Gain(f"At {percent(row.threshold)}", row.corrected, row.lower, row.upper, row.mcid + row.harm)
-        for row in rows[:_MOST_DRAWN].itertuples()
+        Gain(f"At {percent(row['threshold'])}", row["corrected"], row["lower"], row["upper"], row["mcid"] + row["harm"])
+        for _, row in rows[:_MOST_DRAWN].iterrows()
     ]
     return Answer(sentence, " ".join(numbers), gains, f"{percent(interval)} confidence interval")
 

@@ -40,7 +40,7 @@ def _table(frame: pd.DataFrame) -> pd.DataFrame:
     table = frame.rename(columns=_cell)
     for position, dtype in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, frame.iloc[:, position].astype(object).map(_cell))
+            table.isetitem(position, frame.iloc[:, position].astype(object).map(_cell).to_numpy())
     return table
 
 

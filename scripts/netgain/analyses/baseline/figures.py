@@ -25,7 +25,7 @@ def coefficients(table: pd.DataFrame, interval: float) -> Figure:
         return nothing_to_show("The model has an intercept only.")
     if slopes["estimate"].isna().all():
         return nothing_to_show("Too few patients or events to show these coefficients.")
-    shown = [_with_limits(row.estimate, row.lower, row.upper) for row in slopes.itertuples()]
+    shown = [_with_limits(*row) for row in slopes[["estimate", "lower", "upper"]].to_numpy()]
     figure = forest(
         slopes,
         left=causes | {"Term": [words(term, 200) for term in slopes["term"]]},
@@ -52,7 +52,7 @@ def calibration(table: pd.DataFrame) -> Figure:
     if table["observed"].isna().all():
         return nothing_to_show("Too few events or non-events to show calibration by group.")
     figure, (axes,) = panels(height=0.5)
-    names = sorted(table.filter(like="predicted_"), key=lambda name: name != "predicted_refit")
+    names = sorted(table.filter(like="predicted_").columns, key=lambda name: name != "predicted_refit")
     series = [
         Calibration(
             table[name], table["observed"], point(index) | {"label": name.removeprefix("predicted_").capitalize()}

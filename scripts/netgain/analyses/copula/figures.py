@@ -63,7 +63,7 @@ def traces(draws: pd.DataFrame) -> Figure:
     for axes, (name, chains) in zip(all_axes, groups, strict=False):
         for index, (_, chain) in enumerate(chains.groupby("chain")):
             axes.plot(chain["draw"], chain["value"], color=line(index)["color"], linewidth=0.5)
-        axes.set_title(name)
+        axes.set_title(str(name))
     for axes in all_axes[len(groups) :]:
         axes.set_axis_off()
     figure.supxlabel("Draw")

@@ -36,7 +36,7 @@ def section(results: Results) -> Section:
         rhat = number(ensemble["rhat"].max(), 3 if results.rounded else 4)
         alarms.append(
             f"The ensemble has not converged (largest R-hat {rhat}, least effective size "
-            f"{number(round(ensemble[['ess', 'ess_tail']].min(axis=None)))}), so its ranges are unreliable."
+            f"{number(round(ensemble[['ess', 'ess_tail']].min().min()))}), so its ranges are unreliable."
         )
     fit["at_bound"] = fit["at_bound"].astype("str").str.replace(";", ", ")
     return Section(

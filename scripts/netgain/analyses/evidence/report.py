@@ -159,7 +159,7 @@ def _cautions(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd
     thin = primary["term"][primary["k"].between(1, _FEW_STUDIES - 1)]
     hazards = studies["term"][(studies["scenario"] == PRIMARY) & (studies["measure"] == "HR")]
     unmapped = rows["row_id"][~rows["row_id"].isin(rows["row_id"][rows["status"] == "ok"])]
-    findings = {
+    findings: dict[str, pd.Series | list[str]] = {
         "No study is eligible for {}.": primary["term"][primary["k"] == 0],
         f"Fewer than {_FEW_STUDIES} studies inform {{}}, so the prior sets much of the interval.": thin,
         "Hazard ratios or risk ratios stand in for odds ratios in {}.": hazards,

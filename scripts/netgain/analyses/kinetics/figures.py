@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from netgain.core.frames import named_groups
 from netgain.figures.style import BAND, INK, legend_below, line, log_axis, nothing_to_show, panels, words
 
 MODELS = ("independent", "kronecker", "shared")
@@ -36,7 +37,7 @@ def facets(
     figure, all_axes = panels(rows, columns, height=0.1 + rows * aspect / max(columns, 1.5), **options)
     for axes, (labels, _) in zip(all_axes, groups, strict=False):
         parts = [part for key, part in zip(keys, labels, strict=True) if key != "stratum" or table[key].nunique() > 1]
-        axes.set_title(words(", ".join(parts), 80 // columns))
+        axes.set_title(words(", ".join(map(str, parts)), 80 // columns))
     for axes in all_axes[count:]:
         axes.remove()
     if len(groups) > count:
@@ -74,7 +75,7 @@ def band(axes: Axes, rows: pd.DataFrame, model: str, label: str, limits: tuple[s
     """A median curve and the band between two quantiles."""
     style = model_line(model)
     axes.plot(rows["time_days"], rows["median"], **style, marker=_mark(rows, "o"), label=label)
-    axes.fill_between(rows["time_days"], *(rows[name] for name in limits), color=style["color"], **BAND)
+    axes.fill_between(rows["time_days"], rows[limits[0]], rows[limits[1]], color=style["color"], **BAND)
 
 
 def _range(axes: Axes, rows: pd.DataFrame, model: str, label: str) -> None:
@@ -91,7 +92,7 @@ def curves(table: pd.DataFrame) -> Figure:
         return nothing_to_show(TOO_FEW)
     figure, parts = facets(table, ["stratum", "biomarker"])
     for axes, rows in parts:
-        for model, own in rows.groupby("model", sort=False):
+        for model, own in named_groups(rows, "model"):
             band(axes, own[own["kind"] == "typical"], model, f"{model.capitalize()}: typical subject")
             _range(axes, own[own["kind"] == "new_subject"], model, f"{model.capitalize()}: 95% of new subjects")
         level_axes(axes, rows["time_days"].max(), *_extent(table, rows["biomarker"].iloc[0]))
@@ -109,9 +110,9 @@ def _extent(table: pd.DataFrame, biomarker: str) -> tuple[float, float]:
 def draw_prior(axes: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
     """What each model's priors say of a new subject, on a scale somewhat wider than `low` to `high`."""
     low, high = low / _PRIOR_MARGIN, high * _PRIOR_MARGIN
-    for model, own in rows[rows["kind"] == "new_subject"].groupby("model", sort=False):
+    for model, own in named_groups(rows[rows["kind"] == "new_subject"], "model"):
         logs = own[["q2_5", "q25", "median", "q75", "q97_5"]].clip(np.log(low) - 20, np.log(high) + 20)
-        levels = np.exp(logs).assign(time_days=own["time_days"])
+        levels = logs.apply(np.exp).assign(time_days=own["time_days"])
         band(axes, levels, model, f"{model.capitalize()}: middle half", ("q25", "q75"))
         _range(axes, levels, model, f"{model.capitalize()}: 95% of curves")
     level_axes(axes, rows["time_days"].max(), low, high)

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from netgain.analyses.kinetics.convergence import CONVERGED
 from netgain.analyses.kinetics.figures import MODELS, TOO_FEW, facets
 from netgain.analyses.kinetics.population import quantity_names
+from netgain.core.frames import named_groups
 from netgain.figures.style import REFERENCE, legend_below, line, log_axis, nothing_to_show, panels, point, words
 
 _KINDS = {
@@ -37,7 +38,7 @@ def recovery(table: pd.DataFrame) -> Figure:
         rows = rows.assign(position=position).sort_values("position", kind="stable")
         beside = rows.groupby("position")["name"]
         rows["position"] = rows["position"] + 0.7 * ((beside.cumcount() + 0.5) / beside.transform("size") - 0.5)
-        for model, own in rows.groupby("model", sort=False):
+        for model, own in named_groups(rows, "model"):
             style, errors = point(MODELS.index(model)), own[["lower", "median", "upper"]].sub(own["truth"], axis=0)
             axes.hlines(own["position"], errors["lower"], errors["upper"], color=style["color"], linewidth=0.9)
             hit = own["covered"]
@@ -58,7 +59,7 @@ def convergence(population: pd.DataFrame) -> Figure:
         return nothing_to_show(TOO_FEW)
     figure, (left, right) = panels(1, 2, height=0.38, sharey=True)
     kinds = [kind for kind in _KINDS if kind in set(population["quantity"])]
-    models = population.groupby("model", sort=False)
+    models = list(named_groups(population, "model"))
     for index, (model, rows) in enumerate(models):
         position = rows["quantity"].map(kinds.index) + 0.6 * ((index + 0.5) / len(models) - 0.5)
         for axes, column in ((left, "rhat"), (right, "ess_bulk")):
@@ -88,10 +89,10 @@ def traces(table: pd.DataFrame, population: pd.DataFrame) -> Figure:
         rows = table[(table[keys] == row[keys]).all(axis=1)]
         levels = np.linspace(rows["value"].min(), rows["value"].max(), 80)
         width = max(np.ptp(levels) / 25, 1e-12)
-        for chain, own in rows.groupby("chain"):
-            axes.plot(own["draw"], own["value"], color=line(chain - 1)["color"], linewidth=0.35, alpha=0.8)
+        for index, (chain, own) in enumerate(rows.groupby("chain")):
+            axes.plot(own["draw"], own["value"], color=line(index)["color"], linewidth=0.35, alpha=0.8)
             density = np.exp(-0.5 * ((levels[:, None] - own["value"].to_numpy()) / width) ** 2).mean(axis=1)
-            side.plot(density, levels, **line(chain - 1), linewidth=0.9, label=f"Chain {chain}")
+            side.plot(density, levels, **line(index), linewidth=0.9, label=f"Chain {chain}")
         fit = [row["stratum"]] * (population["stratum"].nunique() > 1) + [row["model"], f"R-hat {row['rhat']:.2f}"]
         axes.set_title(f"{fill(row['quantity'], 44)}\n{words(', '.join(fit), 44)}", fontsize="small")
         axes.xaxis.set_major_locator(MaxNLocator(4))

@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from netgain.analyses.kinetics.figures import MODELS, day_axis, draw_prior, facets, level_axes
+from netgain.core.frames import named_groups
 from netgain.figures.style import BAND, BLUE, GREY, INK, REFERENCE, legend_below, line, point, words
 
 _CENSORED = {"left": ("v", "Below the limit"), "right": ("^", "At or above the limit")}
@@ -29,7 +30,7 @@ def _measured(axes: Axes, rows: pd.DataFrame, colour: str, marker: str = "o", **
     exact = rows[~rows["censored"]]
     axes.plot(exact["time_days"], exact["value"], marker, color=colour, **style)
     for side, own in rows[rows["censored"]].groupby("side"):
-        arrow, label = _CENSORED[side]
+        arrow, label = _CENSORED[str(side)]
         axes.plot(own["time_days"], own["value"], arrow, color=colour, fillstyle="none", mew=0.5, label=label)
 
 
@@ -91,7 +92,7 @@ def residuals(fitted: pd.DataFrame) -> Figure:
     """Log residuals against time, with their means in bins of time."""
     figure, parts = facets(fitted[~fitted["censored"]].sort_values(_PANELS, kind="stable"), _PANELS)
     for axes, rows in parts:
-        for model, own in rows.groupby("model", sort=False):
+        for model, own in named_groups(rows, "model"):
             index = MODELS.index(model)
             axes.plot(own["time_days"], own["log_residual"], **point(index), **_dots(len(rows)))
             bins = np.ceil(_RESIDUAL_BINS * own["time_days"].rank(pct=True))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics.convergence import CONVERGED
 from netgain.analyses.kinetics.population import quantity_names
+from netgain.core.frames import row_with_most
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.answers import Answer
@@ -87,7 +88,7 @@ def correlation_sentence(population: pd.DataFrame, level: float) -> str:
     usable = pairs[holds(pairs["converged"])]
     if usable.empty:
         return "" if pairs.empty else "The estimates of the biomarkers' correlation have not converged."
-    strongest = usable.loc[usable["median"].abs().idxmax()]
+    strongest = row_with_most(usable, usable["median"].abs())
     estimate = f"{number(strongest['median'], 2)} ({percent(level)} interval {_limits(strongest)})"
     where = in_stratum(population, strongest["stratum"])
     clear = int((usable["lower"] * usable["upper"] > 0).sum())

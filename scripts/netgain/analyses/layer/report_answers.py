@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from netgain.analyses.layer.plan import FIXED_TRUTHS, Settings
 from netgain.analyses.layer.rows import first_of, where
+from netgain.core.frames import row_with_most
 from netgain.core.mcid import Mcid
 from netgain.labels import label, rows
 from netgain.report.answers import Answer, Gain
@@ -41,11 +41,11 @@ class Headline:
         gain = tables["gain"]
         self._scenario = where(gain, scenario=gain["scenario"].iloc[0], level="all")
         own = first_of(self._scenario)
-        self.realised: list[Any] = list(where(own, score="realised").itertuples())[:_THRESHOLDS_TOLD]
-        self.ceiling: list[Any] = list(where(own, score="ceiling").itertuples())[:_THRESHOLDS_TOLD]
+        self.realised = [row for _, row in where(own, score="realised")[:_THRESHOLDS_TOLD].iterrows()]
+        self.ceiling = [row for _, row in where(own, score="ceiling")[:_THRESHOLDS_TOLD].iterrows()]
         self.first = self.realised[0]
         keys = ("scenario", "effects", "population", "scheme", "modifier", "scale")
-        self.keys = {key: getattr(self.first, key) for key in keys}
+        self.keys = {key: self.first[key] for key in keys}
         self._information = first_of(where(tables["information"], **self.keys), "panel")
         self._recalibrated = where(tables["populations"], population=self.first.population)["recalibrated"].any()
         self._range = f"{percent(plan['interval'])} range"
@@ -68,11 +68,11 @@ class Headline:
         gains = [self._gain(row) for row in self.realised]
         return Answer(self._verdict(self.first), " ".join(filter(None, numbers)), gains, self._range)
 
-    def _gain(self, row: Any) -> Gain:
+    def _gain(self, row: pd.Series) -> Gain:
         lower, upper = (row.gain_lower, row.gain_upper) if row.worlds > 1 else (math.nan, math.nan)
         return Gain(f"Predicted gain, at {percent(row.threshold)}", row.gain, lower, upper, matters=row.mcid or None)
 
-    def _verdict(self, row: Any) -> str:
+    def _verdict(self, row: pd.Series) -> str:
         opening = f"At a risk threshold of {percent(row.threshold)} {self._subject} would"
         if not row.gain > 0:
             likely = "probably " if row.gain_upper > 0 else ""
@@ -81,7 +81,7 @@ class Headline:
         text = f"{opening} {likely}bring a gain, of one net case for every {rounded(row.number_needed_to_test)} tests"
         return f"{text}; {_ENOUGH[row.enough]}." if row.enough in _ENOUGH else f"{text}."
 
-    def _target(self, row: Any) -> str:
+    def _target(self, row: pd.Series) -> str:
         change = f"The change is {per_1000(row.gain)} net cases per 1,000 {rows('admissions')}"
         if row.enough not in _ENOUGH:
             return (
@@ -100,7 +100,7 @@ class Headline:
         others = judged[judged["panel"] != self.first.panel]
         if others.empty:
             return ""
-        best = others.loc[others["gain_over_mcid"].idxmax()]
+        best = row_with_most(others, others["gain_over_mcid"])
         return (
             f"That is for {self._markers(self.first.panel)}. The best other choice is {self._markers(best['panel'])} "
             f"at {percent(best['threshold'])}, with {per_1000(best['gain'])} per 1,000 against "
@@ -140,7 +140,7 @@ class Headline:
             return "The effects were taken as known, so the value of more research was not assessed."
         own = where(self._information, panel=self.first.panel)
         text = _research(own) if own["evpi"].any() else _settled(own)
-        best = self._information.loc[self._information["partial_evpi"].idxmax()]
+        best = row_with_most(self._information, self._information["partial_evpi"])
         if best["panel"] != self.first.panel and _is_clear(best):
             text += (
                 f" More hangs on {label(best['term'])}, if {self._markers(best['panel'])} is an option: "
@@ -157,7 +157,7 @@ class Headline:
         }
 
 
-def _cases(row: Any) -> str:
+def _cases(row: pd.Series) -> str:
     extra = round(row.extra_cases_per_1000, 6)
     change = f"{rounded(abs(extra))} {'more' if extra > 0 else 'fewer'}" if extra else "no more"
     found = f"At {percent(row.threshold)} it finds {change} cases per 1,000 {rows('admissions')}"
@@ -178,7 +178,7 @@ def _main_term(found: pd.DataFrame) -> str:
     found = found.dropna(subset="variance_share")
     if found["term"].nunique() < 2:
         return ""
-    return f" The size of the gain turns most on {label(found.loc[found['variance_share'].idxmax(), 'term'])}."
+    return f" The size of the gain turns most on {label(row_with_most(found, found['variance_share'])['term'])}."
 
 
 def _settled(found: pd.DataFrame) -> str:

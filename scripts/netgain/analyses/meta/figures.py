@@ -63,7 +63,7 @@ def forest_plot(
     rows = pd.concat([top, overall], ignore_index=True)
 
     names = pd.concat([names, pd.DataFrame({names.columns[0]: overall["name"]})]).fillna("")
-    left = {_header(column): [shortened(text) for text in labels] for column, labels in names.items()}
+    left = {_header(str(column)): [shortened(text) for text in labels] for column, labels in names.items()}
     if labelled:
         left["n"] = ["" if pd.isna(size) else f"{size:,.0f}" for size in rows["n"]]
         left["Prev."] = ["" if pd.isna(share) else f"{share:.1%}" for share in rows["prevalence"]]
@@ -103,8 +103,9 @@ def draw_crowd(axes: Axes, studies: pd.DataFrame) -> None:
 def _overall(metric: str, summary: pd.DataFrame, center: str) -> pd.DataFrame:
     """The rows under the studies, after an empty one."""
     posterior = summary.set_index(["quantity", "scope"])
-    pooled = posterior.loc[metric, "pooled"]
-    new = posterior.loc[metric, "predictive"]
+    scopes = summary[summary["quantity"] == metric]
+    pooled = scopes[scopes["scope"] == "pooled"].iloc[0]
+    new = scopes[scopes["scope"] == "predictive"].iloc[0]
     # With few studies the mean of relative utility can lie outside its own interval.
     point = center if pooled["lower"] <= pooled[center] <= pooled["upper"] else "median"
     rows = [

@@ -34,7 +34,7 @@ _SENTENCES = {
 def section(results: Results) -> Section:
     settings = results.settings
     source = settings["from_cohort"]
-    run = results.table("settings", text=["value"]).set_index("key")["value"].fillna("").to_dict()
+    run = dict(results.table("settings", text=["value"]).fillna("")[["key", "value"]].to_numpy())
     verdicts = results.table("verdict", text=["verdict"])
     judged = report_sites.judged(source) if source else f"the model of the {label(results.name)} studies"
     place = label(source["by"]) if source else "setting"
@@ -76,7 +76,7 @@ def _answer(results: Results, verdicts: pd.DataFrame, judged: str, place: str, s
     informative = verdicts[~verdicts["verdict"].isin(list(_STRATEGIES))]
     gains = [
         Gain(f"In a new {place}, at {percent(row.threshold)}", row.gain, row.lower, row.upper)
-        for row in informative.itertuples()
+        for _, row in informative.iterrows()
     ]
     interval = f"{percent(results.settings['interval'])} prediction interval"
     numbers = [*_numbers(results, first, place, studies, interval), *_other_thresholds(verdicts.iloc[1:])]
@@ -97,12 +97,12 @@ def _numbers(results: Results, first: pd.Series, place: str, studies: int, inter
         f"better of those would be {gain} net true positives per 1,000 ({interval} {lower} to {upper})."
     )
     if known := settings["known_prevalence"]:
-        useful = results.table("summary").set_index(["quantity", "scope"]).loc[("prob_useful", "predictive_known")]
+        useful = results.table("summary").query("quantity == 'prob_useful' and scope == 'predictive_known'").iloc[0]
         yield f"Where the prevalence is {percent(known)}, the probability is {chance(useful['mean'])}."
 
 
 def _other_thresholds(verdicts: pd.DataFrame) -> Iterator[str]:
-    for row in verdicts.itertuples():
+    for _, row in verdicts.iterrows():
         if row.verdict in _STRATEGIES:
             yield f"At {percent(row.threshold)} it was the same as {_STRATEGIES[row.verdict]}."
         else:

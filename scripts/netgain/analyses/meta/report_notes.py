@@ -89,7 +89,7 @@ def _of_model(results: Results, run: Mapping[str, str]) -> Iterator[str]:
             "predictions and lowers the value of information. Compare it with the weak prior."
         )
     known = results.settings["known_prevalence"]
-    new = results.table("summary").set_index(["quantity", "scope"]).loc["prevalence", "predictive"]
+    new = results.table("summary").query("quantity == 'prevalence' and scope == 'predictive'").iloc[0]
     if known and (known < new["lower"] or known > new["upper"]):
         level = percent(results.settings["interval"])
         yield f"A prevalence of {percent(known)} is outside the {level} prediction interval: its results extrapolate."

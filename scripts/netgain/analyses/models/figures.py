@@ -163,9 +163,13 @@ def risk_difference(table: pd.DataFrame) -> Figure:
         for index, (quantile, own) in enumerate(curves):
             style = point(index) if own["base_risk"].nunique() == 1 else line(index)
             axes.plot(own["base_risk"], 100 * own["difference"], **style, label=f"{quantile:g} quantile")
-        axes.fill_between(own["base_risk"], *(100 * c["difference"] for _, c in curves), color=GREY, **BAND)
+        lower, upper = (100 * curve["difference"] for _, curve in curves)
+        axes.fill_between(own["base_risk"], lower, upper, color=GREY, **BAND)
         axes.axhline(0, **REFERENCE)
-        axes.set(title=label(f"{if_name(model)} − {if_name(base)}", 26), xlabel=label(f"Risk under {if_name(base)}"))
+        axes.set(
+            title=label(f"{if_name(str(model))} − {if_name(str(base))}", 26),
+            xlabel=label(f"Risk under {if_name(str(base))}"),
+        )
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         percent_axis(axes.xaxis)
     figure.supylabel("Change in risk (% points)")

@@ -139,8 +139,8 @@ class Findings:
             apart = self.table("subgroup_verdict", sample=sample, model=model, verdict="harmful")
             apart = self._worth_naming(apart, sample)
             harmful = [
-                f"At {at([threshold])} it is harmful in {_groups(own)}."
-                for threshold, own in apart.groupby("threshold", sort=False)
+                f"At {at(own['threshold'][:1])} it is harmful in {_groups(own)}."
+                for _, own in apart.groupby("threshold", sort=False)
             ]
             complete = self.table("complete_cases_verdict", sample=sample, model=model)
             imputed = beside_usefulness(self.missing.about(sample), rows, complete)

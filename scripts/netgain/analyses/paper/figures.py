@@ -28,8 +28,8 @@ def ratios(table: pd.DataFrame, interval: float) -> Figure:
         left["Cause"] = rows["cause"].map(_CAUSES).where(~rows.duplicated(["model", "cause"]), "").tolist()
     left["Variable"] = [f"{words(row.variable, 200)}: {step_words(row)}" for row in rows.itertuples()]
     shown = [
-        "–" if np.isnan(row.estimate) else f"{row.estimate:.3g} ({row.lower:.3g} to {row.upper:.3g})"
-        for row in rows.itertuples()
+        "–" if np.isnan(estimate) else f"{estimate:.3g} ({lower:.3g} to {upper:.3g})"
+        for estimate, lower, upper in rows[["estimate", "lower", "upper"]].to_numpy(dtype=float)
     ]
     low = max(min(0.9, 0.9 * rows["lower"].min()), 1 / _WIDEST_RATIO)
     high = min(max(1.1, 1.1 * rows["upper"].max()), _WIDEST_RATIO)

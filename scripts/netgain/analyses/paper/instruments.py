@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import logit
 
 from netgain.core.arrays import Floats
+from netgain.core.frames import row_with_most
 from netgain.prediction.equation import Equation
 from netgain.prediction.given import equation_from_rows
 
@@ -60,7 +61,7 @@ def instruments(
 def _input(variable: str, rows: pd.DataFrame) -> Input:
     first = rows.iloc[0]
     if first["kind"] == "factor":
-        return Input(variable, "factor", rows["level"][rows["typical"].idxmax()], tuple(rows["level"]))
+        return Input(variable, "factor", row_with_most(rows, rows["typical"])["level"], tuple(rows["level"]))
     if first["kind"] == "yes_no":
         return Input(variable, "yes_no", f"{first['typical']:.0f}", ("0", "1"))
     return Input(variable, first["kind"], first["typical"], low=first["low"], high=first["high"])

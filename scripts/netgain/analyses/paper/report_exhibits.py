@@ -63,7 +63,7 @@ def _side_by_side(table: pd.DataFrame, headers: pd.Series) -> pd.DataFrame:
         name = labels.capital(labels.label(variable))
         for level, rows in own.groupby("level", sort=False, dropna=False):
             line = {"Variable": f"{name}: {level}" if rows["kind"].iloc[0] == "factor" else name}
-            line |= {headers[index]: _cell(row) for index, row in rows.iterrows()}
+            line |= {header: _cell(row) for header, (_, row) in zip(headers[rows.index], rows.iterrows(), strict=True)}
             for header, smd in zip(headers[rows.index], rows["smd"], strict=True):
                 if header in compared:
                     line["Standardised difference" if len(compared) == 1 else f"Difference: {header}"] = smd

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netgain.core.arrays import Bools, Floats, ratio
+from netgain.core.arrays import Bools, ratio
+from netgain.core.frames import as_floats
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.sample.levels import is_numeric
 from netgain.sample.sample import DEVELOPMENT, Sample
@@ -25,7 +26,7 @@ def table_one(samples: Mapping[str, Sample], factors: Collection[str] = ()) -> p
     """A row for each sample, group of outcomes, and variable or level. `factors` names numbers that are labels."""
     groups = {name: _groups(sample) for name, sample in samples.items()}
     rows = []
-    for variable in samples[DEVELOPMENT].data:
+    for variable in samples[DEVELOPMENT].data.columns:
         present = {name: sample for name, sample in samples.items() if variable in sample.data}
         pooled = pd.Series(np.concatenate([sample.data[variable].dropna().unique() for sample in present.values()]))
         listed = samples[DEVELOPMENT].levels.get(variable, [])
@@ -35,7 +36,7 @@ def table_one(samples: Mapping[str, Sample], factors: Collection[str] = ()) -> p
             for group, member in groups[name].items():
                 values = sample.data[variable][member]
                 known = values.notna().to_numpy()
-                about = {"sample": name, "group": group, "variable": variable, "kind": kind}
+                about: dict[str, object] = {"sample": name, "group": group, "variable": variable, "kind": kind}
                 about |= {"n": int(known.sum()), "missing": int((~known).sum())}
                 patients = about["n"] if sample.patient is None else len(pd.unique(sample.patient[member][known]))
                 about |= {"_patients": patients, "_few_values": len(pooled) <= _FEW_VALUES}
@@ -76,10 +77,10 @@ def shares_and_differences(table: pd.DataFrame) -> dict[str, pd.Series]:
 
     smd = (mean - other mean) / sqrt((variance + other variance) / 2). For a level, those are of its indicator.
     """
-    share = ratio(_floats(table["count"]), _floats(table["n"]))
+    share = ratio(as_floats(table["count"]), as_floats(table["n"]))
     is_number = table["kind"] == "number"
-    mean = np.where(is_number, _floats(table["mean"]), share)
-    variance = np.where(is_number, _floats(table["sd"]) ** 2, share * (1 - share))
+    mean = np.where(is_number, as_floats(table["mean"]), share)
+    variance = np.where(is_number, as_floats(table["sd"]) ** 2, share * (1 - share))
     keys = list(
         zip(table["sample"], table["group"], table["variable"], table["level"].astype(object).fillna(""), strict=True)
     )
@@ -93,7 +94,3 @@ def _compared_with(sample: str, group: str, variable: str, level: str) -> tuple[
     if group == EVENT:
         return (sample, NO_EVENT, variable, level)
     return (DEVELOPMENT, EVERYONE, variable, level) if group == EVERYONE and sample != DEVELOPMENT else ()
-
-
-def _floats(column: pd.Series) -> Floats:
-    return column.to_numpy(dtype=float, na_value=np.nan)

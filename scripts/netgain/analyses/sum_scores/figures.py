@@ -49,7 +49,9 @@ def lasso(path: pd.DataFrame, cv: pd.DataFrame) -> Figure:
         left.plot(cv["lambda"], values, **style)
     left.set(title="Path", ylabel="Deviation from the common effect")
     right.plot(cv["lambda"], cv["cv_deviance"], color=INK)
-    right.fill_between(cv["lambda"], *(cv["cv_deviance"] + s * cv["cv_se"] for s in (-1, 1)), color=GREY, **BAND)
+    right.fill_between(
+        cv["lambda"], cv["cv_deviance"] - cv["cv_se"], cv["cv_deviance"] + cv["cv_se"], color=GREY, **BAND
+    )
     right.set(title="Cross-validation", ylabel="Held-out deviance per patient, ± 1 SE")
     for rule, marker, name in (("is_min", "o", "Minimum"), ("is_1se", "x", "Within 1 SE")):
         for penalty, deviance in cv.loc[cv[rule], ["lambda", "cv_deviance"]].to_numpy():

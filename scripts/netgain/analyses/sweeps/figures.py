@@ -106,7 +106,7 @@ def _few_settings(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
             shown.append(axis)
             notes.append(f"the first {room} values of {axis}")
         else:
-            notes.append(" or ".join(dict.fromkeys(describe(cell, [axis]) for cell in held.to_dict("records"))))
+            notes.append(" or ".join(dict.fromkeys(describe(cell, [axis]) for _, cell in held.iterrows())))
     return rows, notes
 
 
@@ -132,7 +132,7 @@ def frontier(frontiers: pd.DataFrame) -> Figure:
             )
             # A line's "none" has a height of its own, so that lines do not hide each other there.
             height = own["value"].fillna(none + 0.12 * most * (index + 0.5 - len(labels) / 2) / max(len(labels), 4))
-            axes.plot(own["odds_ratio"], height, **style, markerfacecolor="white", label=textwrap.fill(label, 55))
+            axes.plot(own["odds_ratio"], height, **style, markerfacecolor="white", label=textwrap.fill(str(label), 55))
         axes.axhspan(1.06 * most, 1.24 * most, color="#F0F0F0", linewidth=0, zorder=0)
         axes.grid(axis="y")
     ticks = [
@@ -142,7 +142,7 @@ def frontier(frontiers: pd.DataFrame) -> Figure:
     axes.set_ylim(0, 1.24 * most)
     for axes in figure.axes[:: len(some_of(rows["raf"], 3))]:
         axes.set_ylabel("Fewest loci")
-    handles = {label: handle for axes in figure.axes for handle in axes.lines if (label := handle.get_label())}
+    handles = {handle.get_label(): handle for axes in figure.axes for handle in axes.lines}
     if len(labels) > 1:
         shown = [label for label in (textwrap.fill(label, 55) for label in labels) if label in handles]
         figure.legend([handles[label] for label in shown], shown, loc="outside lower center", ncols=columns)

@@ -1,6 +1,6 @@
 """A scenario's settings in words, for figures and the report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -23,7 +23,7 @@ _WORDS = {
 }
 
 
-def describe(cell: Mapping[str, Any], axes: Iterable[str]) -> str:
+def describe(cell: pd.Series, axes: Iterable[str]) -> str:
     """For example "pathway share 0.8, σ 0.1"."""
     return ", ".join(_WORDS[axis].format(cell[axis]).replace("_", " ") for axis in axes)
 

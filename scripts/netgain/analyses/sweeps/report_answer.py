@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.sweeps.labels import describe, first_setting, some_of
+from netgain.core.frames import row_with_most
 from netgain.core.mcid import Mcid
 from netgain.labels import label
 from netgain.report.answers import Answer
@@ -62,7 +63,7 @@ def _loci_needed(cells: pd.DataFrame, name: str, threshold: float) -> str:
     how = "with every effect known" if pd.isna(first["replicates"]) else "in the median discovery study"
     how += f" ({departures})" if (departures := _departures(first)) else ""
     if reached.empty:
-        best = grid.loc[grid["ratio"].idxmax()]
+        best = row_with_most(grid, grid["ratio"])
         return (
             f"No genetic score that was tried for “{label(name)}” reaches it {how}. The best, "
             f"{_loci(best['n_loci'])} with an odds ratio of {best['odds_ratio']:g} per allele at a frequency of "
