@@ -8,9 +8,9 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
+from netgain.figures.png import png_bytes
 from netgain.figures.style import GREY, house_style
 from netgain.figures.wording import apply_labels, description
 from netgain.labels import labelled
@@ -54,20 +54,16 @@ def render(
         canvas = FigureCanvasAgg(figure)
         # Laid out once, here. With a layout engine, `savefig` would first draw the whole figure to no output.
         if engine := figure.get_layout_engine():
+            for axes in figure.axes:
+                axes.spines[:].set_in_layout(False)  # they lie within the labels, and are slow to measure
             engine.execute(figure)
         figure.set_layout_engine(None)
         return [_png(canvas, described) if kind == "png" else _vector(figure, kind) for kind in formats]
 
 
 def _png(canvas: FigureCanvasAgg, described: str) -> bytes:
-    """Without an alpha channel, which is opaque throughout and costs a third of the time to write and read."""
     canvas.draw()
-    notes = PngInfo()
-    notes.add_text("Description", described)
-    out = io.BytesIO()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    image.save(out, "png", dpi=(canvas.figure.dpi,) * 2, pnginfo=notes, compress_level=3)
-    return out.getvalue()
+    return png_bytes(np.asarray(canvas.buffer_rgba()), canvas.figure.dpi, described)
 
 
 def _vector(figure: Figure, kind: str) -> bytes:

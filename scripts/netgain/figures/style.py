@@ -38,12 +38,14 @@ def house_style(width_in: float) -> dict[Any, Any]:
         "font.size": 8 * min(width_in / _DESIGN_WIDTH_IN, 1.25),
         "font.family": "DejaVu Sans",
         "text.parse_math": False,  # a user's dollar signs stay dollar signs
+        "text.hinting": "no_hinting",  # it serves coarse screens, and takes most of the time that text does
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.edgecolor": INK,
         "axes.linewidth": 0.6,
         "axes.titlesize": "medium",
         "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # else each title's place is searched for, every time that the panel is measured
         "axes.titleweight": "bold",
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,

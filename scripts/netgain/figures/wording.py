@@ -23,7 +23,8 @@ def apply_labels(figure: Figure) -> None:
             if (worded := list(map(if_name, ticks))) != ticks:
                 axis.set_ticks(axis.get_majorticklocs(), worded)
     for text in figure.findobj(Text):
-        text.set_text(in_sentence(if_name(text.get_text())))
+        if any(map(str.isalpha, text.get_text())):
+            text.set_text(in_sentence(if_name(text.get_text())))
 
 
 def _tick_texts(axis: Axis) -> list[str]:

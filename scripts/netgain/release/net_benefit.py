@@ -15,10 +15,11 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
+from netgain.core.frames import as_floats
 from netgain.core.net_benefit import Decisions
 from netgain.release.declaration import Table
 from netgain.release.recipes import beside_small_level
-from netgain.release.rounding import as_floats, rounded_counts
+from netgain.release.rounding import rounded_counts
 
 # To be declared, as labels, by every such table.
 COUNTS = "_tp _fp _base_tp _base_fp _cases _weighted _optimism"

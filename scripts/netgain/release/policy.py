@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools
+from netgain.core.frames import as_floats
 from netgain.release.declaration import GROUP_COLUMNS, Table
-from netgain.release.rounding import as_floats, fewest_digits, on_even_grid, rounded_counts, rounded_down, significant
+from netgain.release.rounding import fewest_digits, on_even_grid, rounded_counts, rounded_down, significant
 
 _OUTCOME_FREE = ("counts", "descriptives")
 

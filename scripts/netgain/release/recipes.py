@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools, Floats, ratio
-from netgain.core.frames import stacked
+from netgain.core.frames import as_floats, stacked
 from netgain.release.policy import is_small
-from netgain.release.rounding import DIGITS, as_floats, round_multiples, rounded_counts, significant
+from netgain.release.rounding import DIGITS, round_multiples, rounded_counts, significant
 
 _FEW_VALUES = 20
 _FEWEST_POINTS = 12

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from netgain.core.arrays import Bools, Floats
@@ -13,10 +12,6 @@ CURVE_POINTS = 30
 RISK_TOLERANCE = 0.002
 _EXACT_DIGITS = 10
 _WIDEST_STEP = 0.02
-
-
-def as_floats(column: pd.Series) -> Floats:
-    return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)
 
 
 def rounded_counts(counts: ArrayLike, min_cell: int) -> Floats:

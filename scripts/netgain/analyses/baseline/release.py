@@ -5,10 +5,11 @@ import pandas as pd
 
 from netgain.analyses.paper.release import EXHIBITS
 from netgain.analyses.survival import release as survival_release
+from netgain.core.frames import as_floats
 from netgain.release.declaration import Table
 from netgain.release.net_benefit import COUNTS, Rounding, moved, with_optimism
 from netgain.release.recipes import event_rate_shift
-from netgain.release.rounding import as_floats, rounded_counts
+from netgain.release.rounding import rounded_counts
 
 
 def _performance(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:

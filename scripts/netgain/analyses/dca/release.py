@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats, ratio
+from netgain.core.frames import as_floats
 from netgain.release.declaration import Table
 from netgain.release.missing import GAP_TABLES
 from netgain.release.net_benefit import COUNTS, VERDICT, Columns, Rounding, is_corrected, moved, with_optimism
-from netgain.release.rounding import as_floats
 
 _MEASURES = "net_benefit treat_all standardised tp_per_1000 fp_per_1000 flagged mcid"
 _NEVER_NEGATIVE = ("tp_per_1000_lower", "fp_per_1000_lower", "flagged_lower", "mcid_lower")

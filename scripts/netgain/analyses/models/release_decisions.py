@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats, ratio
+from netgain.core.frames import as_floats
 from netgain.evaluation.verdicts import expected_loss
 from netgain.release.declaration import Table
 from netgain.release.net_benefit import COUNTS, VERDICT, Rounding, is_corrected, moved, plain, with_optimism
 from netgain.release.recipes import beside_small_level
-from netgain.release.rounding import as_floats
 
 _LIMITS = ("lower", "upper")
 
