@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from types import SimpleNamespace
 
@@ -27,6 +28,7 @@ def run(request, tmp_path):
         (tmp_path / "a step.py").write_text(text)
         return start(str(tmp_path / "a step.py"), threads, nullcontext)
 
+    run_text.start = start
     yield run_text
     workers.close()
 
@@ -54,6 +56,29 @@ def test_the_worker_has_one_thread_when_it_forks(tmp_path):
     script.write_text("import os, netgain.pipeline.step\nassert len(os.listdir(f'/proc/{os.getppid()}/task')) == 1")
     workers = Workers()
     assert workers.run(str(script), 1, nullcontext) == 0
+    workers.close()
+
+
+def test_jobs_run_side_by_side(run, tmp_path):
+    def job(own, other):
+        """It ends only once it has seen the other job."""
+        script = tmp_path / f"{own}.py"
+        script.write_text(
+            f"import os, time\nopen({str(tmp_path / own)!r}, 'w')\n"
+            f"while not os.path.exists({str(tmp_path / other)!r}): time.sleep(0.01)\nraise SystemExit({own == 'a'})"
+        )
+        return run.start(str(script), 1, nullcontext)
+
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(job, "ab", "ba", timeout=60)) == [1, 0]
+
+
+@pytest.mark.skipif(not FORKS, reason="jobs are not forked on this system")
+def test_a_killed_worker_fails_its_job(tmp_path):
+    script = tmp_path / "step.py"
+    script.write_text("import os; os.kill(os.getppid(), 9)")
+    workers = Workers()
+    assert workers.run(str(script), 1, nullcontext) == 1
     workers.close()
 
 

@@ -12,12 +12,10 @@ from snakemake.script import PythonScript
 
 from netgain.pipeline.receipts import checksums, write_receipt
 from netgain.pipeline.settings import FOLDER
-from netgain.pipeline.workers import FOR_FIGURES, FOR_TABLES, WORKERS, run_script
+from netgain.pipeline.workers import run_script
 
 _EXECUTE_SCRIPT = PythonScript.execute_script
 _STORE_PARAMS = Snakemake._safely_store_params
-# With fewer jobs than this, a second worker would not be ready in time to help.
-_JOBS_FOR_TWO = 5
 
 
 def take_over_scripts() -> None:
@@ -31,8 +29,6 @@ def hasten_local_run(workflow: Any) -> None:
     if workflow.local_exec and not workflow.touch:
         # The limit on submissions serves clusters. Here its timer would only keep Snakemake alive a second longer.
         workflow.scheduler.job_rate_limiter = None
-        if workflow.cores > 1 and len(workflow.dag) >= _JOBS_FOR_TWO:
-            WORKERS.prepare(FOR_TABLES, FOR_FIGURES)
 
 
 def _execute_script(job: Any, fname: str, edit: bool = False) -> None:

@@ -1,10 +1,10 @@
-"""A process that runs step scripts one after another, each in a fork of itself.
+"""A process that runs step scripts, any number at once, each in a fork of itself.
 
 Importing pandas, SciPy and Matplotlib takes longer than most steps do. The worker imports what a script imports
 and then forks, so only the first job pays. It never runs a script itself: no job sees what another has read or set.
 
-Its arguments are modules to import at once. Each line of its input asks for one job, and it answers with the job's
-process id and then its exit code.
+Its arguments are modules to import at once. Its input is a socket, which hands it a line to Snakemake for each job.
+There it reads the request, and answers with the job's process id and later with its exit code.
 """
 
 import ast
@@ -14,6 +14,7 @@ import logging
 import os
 import runpy
 import signal
+import socket
 import sys
 import traceback
 from contextlib import suppress
@@ -24,34 +25,57 @@ from typing import NoReturn
 
 def serve() -> None:
     """Run scripts until the input ends."""
-    # Ctrl-C reaches the whole process group. The job stops, and the worker lives to say so.
+    # Ctrl-C reaches the whole process group. The jobs stop, and the worker lives to say so.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    answers = os.dup(sys.stdout.fileno())
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     gc.disable()  # imports make many objects and next to no garbage
     for module in sys.argv[1:]:
         with suppress(Exception):  # the job that needs it fails in the same way, and reports it
             import_module(module)
-    for line in sys.stdin:
-        request = json.loads(line)
-        os.chdir(request["folder"])
-        os.environ.update(request["environment"])
-        script = request["script"]
-        _import_ahead(script)
-        gc.freeze()  # else the job's first collection copies every page that it shares with the worker
+    requests = socket.socket(fileno=sys.stdin.fileno())
+    running: dict[int, int] = {}  # each job's line, by its process id
+    signal.signal(signal.SIGCHLD, lambda *_: _report_ended(running))
+    while lines := socket.recv_fds(requests, 1, 1)[1]:
+        (line,) = lines
+        script = _prepare(line)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCHLD])  # until the job is on the list
         job = os.fork()
         if job == 0:
-            os.close(answers)
+            for other in (line, *running.values()):
+                os.close(other)
             signal.signal(signal.SIGINT, interrupt)
-            gc.enable()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        else:
+            running[job] = line
+            _answer(line, job)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
+        if job == 0:
             _run(script)
-        _answer(answers, job)
-        _answer(answers, os.waitstatus_to_exitcode(os.waitpid(job, 0)[1]))
 
 
-def _answer(answers: int, number: int) -> None:
-    with suppress(BrokenPipeError):  # Snakemake was killed
-        os.write(answers, b"%d\n" % number)
+def _prepare(line: int) -> str:
+    """Read a request, take on its folder and environment, and return its script."""
+    with open(line, closefd=False) as asked:
+        request = json.loads(asked.readline())
+    os.chdir(request["folder"])
+    os.environ.update(request["environment"])
+    _import_ahead(request["script"])
+    gc.freeze()  # else the job's first collection copies every page that it shares with the worker
+    return request["script"]
+
+
+def _report_ended(running: dict[int, int]) -> None:
+    for job in list(running):
+        with suppress(ChildProcessError):  # a second signal interrupted this loop, and has reported the job
+            ended, status = os.waitpid(job, os.WNOHANG)
+            if ended:
+                line = running.pop(job)
+                _answer(line, os.waitstatus_to_exitcode(status))
+                os.close(line)
+
+
+def _answer(line: int, number: int) -> None:
+    with suppress(ConnectionError):  # Snakemake was killed
+        os.write(line, b"%d\n" % number)
 
 
 def _import_ahead(script: str) -> None:
@@ -66,6 +90,7 @@ def _run(script: str) -> NoReturn:
     """What `python script` does, less the slow teardown of every module at the end."""
     code = 1
     try:
+        gc.enable()
         sys.argv = [script]
         runpy.run_path(script, run_name="__main__")
         code = 0

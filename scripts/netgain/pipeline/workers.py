@@ -3,17 +3,19 @@
 import atexit
 import json
 import os
+import socket
 import subprocess
 import sys
-from collections import defaultdict
+import threading
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 # On macOS a fork may crash in the system's libraries, and Windows has none.
 FORKS = sys.platform == "linux"
-FOR_TABLES = ("netgain.pipeline.step",)
-FOR_FIGURES = (*FOR_TABLES, "netgain.figures.export", "matplotlib.backends.backend_agg")
+# What nearly every run needs. These imports take about as long as Snakemake takes to start.
+COMMON_MODULES = ("netgain.pipeline.step", "scipy.special", "netgain.figures.export")
+_STDERR = 2
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -30,49 +32,60 @@ def _environment(threads: int) -> dict[str, str]:
     return os.environ | {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, str(threads))
 
 
-def _new_worker(threads: int, modules: Sequence[str] = ()) -> subprocess.Popen[str]:
-    # -P keeps the study's folder off the import path.
-    command = [sys.executable, "-P", "-m", "netgain.pipeline.worker", *modules]
-    # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
-    environment = _environment(threads) | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment)
+class _Worker:
+    """A process of `netgain.pipeline.worker`, and the socket that is its input."""
+
+    def __init__(self, threads: int, modules: Sequence[str] = ()) -> None:
+        # -P keeps the study's folder off the import path.
+        command = [sys.executable, "-P", "-m", "netgain.pipeline.worker", *modules]
+        # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
+        environment = _environment(threads) | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+        self.requests, theirs = socket.socketpair()
+        with theirs:
+            self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=_STDERR, env=environment)
+
+    def open_line(self) -> socket.socket:
+        """A connection for one job."""
+        ours, theirs = socket.socketpair()
+        with theirs:
+            socket.send_fds(self.requests, [b"."], [theirs.fileno()])
+        return ours
+
+    def close(self) -> None:
+        with self.requests, self.process:
+            self.process.terminate()  # it has no job, and may still be importing
 
 
 class Workers:
-    """As many workers as jobs have run at once. BLAS reads its thread limit on import, so each limit has its own."""
+    """One worker serves all jobs. But BLAS reads its thread limit on import, so each limit has its own."""
 
     def __init__(self) -> None:
-        self._idle: dict[int, list[subprocess.Popen[str]]] = defaultdict(list)
+        self._workers: dict[int, _Worker] = {}
+        self._starting = threading.Lock()
         atexit.register(self.close)
 
-    def prepare(self, *imports: Sequence[str]) -> None:
-        """Have a worker for each of these lists of modules, importing them while a core is idle. The first leads."""
-        if FORKS:
-            for modules in imports[len(self._idle[1]) :]:
-                self._idle[1].insert(0, _new_worker(1, modules))
+    def prepare(self, modules: Sequence[str]) -> None:
+        """Have a worker import these while a core is idle."""
+        if FORKS and 1 not in self._workers:
+            self._workers[1] = _Worker(1, modules)
 
     def run(self, script: str, threads: int, watch: Watch) -> int:
         """Run a script to its end, and return its exit code."""
-        try:
-            worker = self._idle[threads].pop()
-        except IndexError:
-            worker = _new_worker(threads)
-        assert worker.stdin and worker.stdout
+        with self._starting:
+            if threads not in self._workers or self._workers[threads].process.poll() is not None:
+                self._workers[threads] = _Worker(threads)
+            line = self._workers[threads].open_line()
         request = {"script": script, "folder": str(Path.cwd()), "environment": _environment(threads)}
-        print(json.dumps(request), file=worker.stdin, flush=True)
-        if job := worker.stdout.readline():
-            with watch(int(job)):
-                answer = worker.stdout.readline()
-            if answer:
-                self._idle[threads].append(worker)
-                return int(answer)
-        return worker.wait() or 1
+        with line, line.makefile() as answers, suppress(ConnectionError):
+            line.sendall(json.dumps(request).encode() + b"\n")
+            if job := answers.readline():
+                with watch(int(job)):
+                    return int(answers.readline() or 1)
+        return 1  # the worker itself was killed
 
     def close(self) -> None:
-        for workers in self._idle.values():
-            while workers:
-                with workers.pop() as worker:
-                    worker.terminate()  # it has no job, and may still be importing
+        while self._workers:
+            self._workers.popitem()[1].close()
 
 
 def run_alone(script: str, threads: int, watch: Watch) -> int:
