@@ -11,12 +11,19 @@ from typing import Any
 import numba
 import numpy as np
 
+from netgain.analyses.kinetics.sweep.linking import ForCallers
 from netgain.core.arrays import Floats
 
 # Sums may be reordered, but NaN and infinity keep their meaning, so that a proposal that overflows is rejected.
-# Without reference counts (`_nrt`) nothing can be allocated, and both compiling and slicing are much faster.
-OPTIONS: dict[str, Any] = {"fastmath": {"reassoc", "contract", "arcp", "nsz"}, "error_model": "numpy", "_nrt": False}
-_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+# Without reference counts (`_nrt`) nothing can be allocated, and both compiling and slicing are much faster. numba's
+# rewrites serve array expressions, of which there are none here.
+OPTIONS: dict[str, Any] = {
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_rewrites": True,
+}
+_NOT_FOR_PYTHON: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": ForCallers}
 
 single: Callable[[Any], Any] = np.float32
 ZERO = single(0)
@@ -39,11 +46,6 @@ def inner(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """Compiled into the body of its caller's loop."""
     return numba.njit(forceinline=True, **_NOT_FOR_PYTHON, **OPTIONS)(function)
-
-
-def outline(function: Callable[..., Any]) -> Any:
-    """Pasted into its one caller. Every level of calls is optimised again by the next, which would double the wait."""
-    return numba.njit(inline="always", **OPTIONS)(function)
 
 
 @inlined

@@ -18,7 +18,6 @@ from netgain.analyses.kinetics.sweep.arithmetic import (
     exp,
     fill,
     inner,
-    outline,
     single,
     solve_lower,
     solve_upper,
@@ -43,7 +42,7 @@ _SMALL = single(0.05)
 _SERIES = tuple(single(1 / math.factorial(power)) for power in (2, 3, 4))
 
 
-@outline
+@inner
 def interweave(
     rows: Rows, prior: Prior, tuning: Tuning, dice: PopulationDice, chain: Chain, work: Work, tally: Tally, sweep: int
 ) -> None:
@@ -75,7 +74,7 @@ def interweave(
                     chain.mean[b, p] -= step[b, p]
 
 
-@outline
+@inner
 def draw_population(n_subjects: int, prior: Prior, dice: PopulationDice, chain: Chain, work: Work, sweep: int) -> None:
     """Each Kronecker factor is Wishart given the other, although their product has no conjugate form."""
     _subjects_density(chain.theta, n_subjects, prior, chain, work)

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from netgain.analyses.kinetics.sweep.arithmetic import OPTIONS, add_scaled, copy, outline
+from netgain.analyses.kinetics.sweep.arithmetic import OPTIONS, add_scaled, copy, inner
 from netgain.analyses.kinetics.sweep.arrays import (
     SWEEPS,
     Chain,
@@ -65,7 +65,7 @@ def _run(
     _measure(rows, chain, jump_work, tally)
 
 
-@outline
+@inner
 def _record(chain: Chain, trace: Chain, draw: int) -> None:
     size = len(chain.within)
     for b in range(len(chain.tau)):
@@ -80,7 +80,7 @@ def _record(chain: Chain, trace: Chain, draw: int) -> None:
             trace.within[draw, p, q] = chain.within[p, q]
 
 
-@outline
+@inner
 def _measure(rows: Rows, chain: Chain, work: JumpWork, tally: Tally) -> None:
     """Each curve's log likelihood and its curvature, for tuning."""
     theta = work.vectors[0]

@@ -20,7 +20,6 @@ from netgain.analyses.kinetics.sweep.arithmetic import (
     fill,
     inner,
     log,
-    outline,
     single,
 )
 from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, SIZE, Chain, Rows, Tuning, Work
@@ -30,7 +29,7 @@ from netgain.core.arrays import Floats, Ints
 _LOG_SHORTEST = single(math.log(0.1))
 
 
-@outline
+@inner
 def walk(rows: Rows, tuning: Tuning, chain: Chain, work: Work, b: int, draws: Ints, uniforms: Floats) -> None:
     """A random-walk step of biomarker `b`'s curves, shaped like each curve's posterior."""
     for p in range(len(draws)):
@@ -38,7 +37,7 @@ def walk(rows: Rows, tuning: Tuning, chain: Chain, work: Work, b: int, draws: In
     _judge(rows, chain, work, b, b + 1, uniforms)
 
 
-@outline
+@inner
 def archive_step(rows: Rows, tuning: Tuning, chain: Chain, work: Work, snapshots: Ints, uniforms: Floats) -> None:
     """A step of ±γ times the difference of two of the subject's earlier positions (ter Braak and Vrugt 2008).
 
