@@ -12,8 +12,12 @@ def quantiles_at(draws: Floats, levels: Iterable[float]) -> Floats:
 
     A series that holds a NaN has NaN for every quantile.
     """
-    ordered = np.sort(draws, axis=-1)
-    position = np.fromiter(levels, float) * (draws.shape[-1] - 1)
+    return sorted_quantiles(np.sort(draws, axis=-1), levels)
+
+
+def sorted_quantiles(ordered: Floats, levels: Iterable[float]) -> Floats:
+    """`quantiles_at` for series that are already in ascending order."""
+    position = np.fromiter(levels, float) * (ordered.shape[-1] - 1)
     low = ordered[..., np.floor(position).astype(int)]
     high = ordered[..., np.ceil(position).astype(int)]
     found = low + (position % 1) * (high - low)

@@ -88,12 +88,12 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats |
     value = np.zeros(fits)
     gradient = np.zeros((fits, size))
     information = np.zeros((fits, size, size))
-    left, right = np.triu_indices(size)
+    pairs = size * (size + 1) // 2
     # With many fits, one product with the block's pairwise column products gives every Hessian.
     pairwise = fits > 3
-    packed = np.zeros((fits, len(left) if pairwise else 0))
+    packed = np.zeros((fits, pairs if pairwise else 0))
     distinct = theta[:1] if (theta == theta[:1]).all() else theta
-    for rows in batches(len(signed), max(min(fits, 100), min(len(left) // 4, 500) if pairwise else size)):
+    for rows in batches(len(signed), max(min(fits, 100), min(pairs // 4, 500) if pairwise else size)):
         block = signed[rows].T
         part, slope, curvature = trial_terms(_margins(distinct, signed, offset, rows), weights[:, rows])
         value += part
@@ -103,6 +103,7 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats |
         else:
             information += (block * curvature[:, None, :]) @ block.T
     if pairwise:
+        left, right = np.triu_indices(size)
         information[:, left, right] = information[:, right, left] = packed
     return value, gradient, information
 

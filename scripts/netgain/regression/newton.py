@@ -76,7 +76,12 @@ def maximise(objective: Objective, start: Floats, *, tolerance: float = 1e-10, u
 
 
 def quasi_newton(
-    gradient_at: Callable[[Floats, Ints], Floats], start: Floats, gradient: Floats, information: Floats
+    gradient_at: Callable[[Floats, Ints], Floats],
+    start: Floats,
+    gradient: Floats,
+    information: Floats,
+    *,
+    tolerance: float = _NEAR_ENOUGH,
 ) -> Floats:
     """Climb from a `start` near each maximum, where the `information` is known, by gradients alone (BFGS).
 
@@ -99,7 +104,7 @@ def quasi_newton(
         step = np.matvec(inverse, gradient)
         theta = theta + step
         decrement = np.vecdot(gradient, step)
-        done = np.abs(decrement) < _NEAR_ENOUGH
+        done = np.abs(decrement) < tolerance
         found[active[done]] = theta[done]
         if not (going := ~done & (decrement > 0) & (decrement < before)).any():
             break

@@ -9,8 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints
-from netgain.regression.likelihood import Derivatives, Trials, binary_part, firth_part, with_gaps
-from netgain.regression.newton import RIDGE, Maximum, Objective, maximise, of_active
+from netgain.regression.likelihood import (
+    Derivatives,
+    Trials,
+    binary_gradient,
+    binary_part,
+    firth_part,
+    gap_gradient,
+    with_gaps,
+)
+from netgain.regression.newton import RIDGE, Maximum, Objective, maximise, of_active, quasi_newton
 from netgain.regression.sparse import SparseDesign
 from netgain.regression.whitening import whiten
 
@@ -105,9 +113,11 @@ class Problem:
         return np.r_[np.log(above[1:] / (above[0] - above[1:])) - self._mean_offset, np.zeros(len(self.spread))]
 
     def first_guess(self) -> Floats:
-        """Zero slopes; or for many rows the fit to a 16th of them, if that is plainly finite. It saves half the steps.
+        """Zero slopes; or for many rows, nearly the maximum, at the cost of about one of Newton's steps.
 
-        Each level of the outcome gives about as many rows, since a fit to a handful of events is worse than none.
+        A 16th of the rows are fitted first. If that fit is plainly finite, so is the fit to all, and gradients alone
+        lead there. Each level of the outcome gives about as many rows, since a fit to a handful of events is worse
+        than none.
         """
         trials = self.trials
         if self.firth or len(self.signed) < _TRIALS_TO_THIN:
@@ -128,9 +138,21 @@ class Problem:
         def objective(theta: Floats, _: Ints) -> Derivatives:
             return with_gaps(binary_part(theta, signed, weights, offset), theta, totals)
 
-        best = maximise(objective, self.null()[None], tolerance=1e-6)
-        finite = best.converged[0] and np.abs(self.signed @ best.step[0]).max() < _RUNAWAY
-        return best.theta[0] if finite else self.null()
+        best = maximise(objective, self.null()[None], tolerance=1e-3)
+        if not best.converged[0] or np.abs(self.signed @ best.step[0]).max() > _RUNAWAY:
+            return self.null()
+        return self._closer(best.theta, _THINNING * objective(best.theta, np.arange(1))[2])
+
+    def _closer(self, start: Floats, information: Floats) -> Floats:
+        """Where gradients lead from `start` (1, p), given roughly the information there; or else `start` itself."""
+        trial_weights = self.trials.weights(self.weights[None])
+        totals = self.trials.totals(self.weights[None])
+
+        def gradient_at(theta: Floats, _: Ints) -> Floats:
+            return binary_gradient(theta, self.signed, trial_weights, self.offset) + gap_gradient(theta, totals)
+
+        found = quasi_newton(gradient_at, start, gradient_at(start, np.arange(1)), information, tolerance=1e-9)
+        return start[0] if np.isnan(found).any() else found[0]
 
     def runaway(self, best: Maximum, weights: Floats) -> Bools:
         """Fits that are still moving, and go on doing so: a far outlier's logit settles one step after the rest."""
