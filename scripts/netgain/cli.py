@@ -17,7 +17,7 @@ from netgain import __version__
 from netgain.errors import InputError, exit_on_error
 from netgain.files import ROOT
 from netgain.pipeline.study_folder import CONFIG, start_demo, start_study
-from netgain.pipeline.workers import COMMON_MODULES, WORKERS
+from netgain.pipeline.workers import COMMON_MODULES, FORKS
 
 # Options of `init` that mean nothing without another.
 _NEEDS = [("time", "horizon"), ("horizon", "time"), ("competing", "time"), ("competing", "event"), ("event", "outcome")]
@@ -39,7 +39,7 @@ def main() -> None:
 def run(arguments: list[str]) -> NoReturn:
     """Run the workflow in the current folder."""
     if not {"-n", "--dry-run"}.intersection(arguments):
-        WORKERS.prepare(COMMON_MODULES)  # it imports those while this process imports Snakemake
+        FORKS.prepare(COMMON_MODULES)  # it imports those while this process imports Snakemake
     gc.disable()  # imports make many objects and next to no garbage
     from netgain.pipeline.launch import launch
 

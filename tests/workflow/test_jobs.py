@@ -13,20 +13,20 @@ import pytest
 from netgain.config.schema import DataFile
 from netgain.pipeline.resources import memory_mb
 from netgain.pipeline.settings import SettingsFiles
-from netgain.pipeline.workers import FORKS, Workers, run_alone
+from netgain.pipeline.workers import CAN_FORK, Forks, run_alone
 
 
 @pytest.fixture(params=["forked", "alone"])
 def run(request, tmp_path):
     """Runs a script's text, and returns its exit code."""
-    if request.param == "forked" and not FORKS:
+    if request.param == "forked" and not CAN_FORK:
         pytest.skip("jobs are not forked on this system")
-    workers = Workers()
+    workers = Forks()
     start = workers.run if request.param == "forked" else run_alone
 
-    def run_text(text, threads=1):
+    def run_text(text):
         (tmp_path / "a step.py").write_text(text)
-        return start(str(tmp_path / "a step.py"), threads, nullcontext)
+        return start(str(tmp_path / "a step.py"), nullcontext)
 
     run_text.start = start
     yield run_text
@@ -45,17 +45,16 @@ def test_each_way_to_fail_is_reported_and_the_next_job_runs(run):
     assert run("print('0')") == 0
 
 
-def test_a_job_gets_its_rules_threads(run):
-    for threads in (1, 2, 1):
-        assert run(f"import os; assert os.environ['OPENBLAS_NUM_THREADS'] == '{threads}'", threads) == 0
+def test_blas_has_one_thread(run):
+    assert run("import os; assert os.environ['OPENBLAS_NUM_THREADS'] == '1'") == 0
 
 
-@pytest.mark.skipif(not FORKS, reason="jobs are not forked on this system")
+@pytest.mark.skipif(not CAN_FORK, reason="jobs are not forked on this system")
 def test_the_worker_has_one_thread_when_it_forks(tmp_path):
     script = tmp_path / "step.py"
     script.write_text("import os, netgain.pipeline.step\nassert len(os.listdir(f'/proc/{os.getppid()}/task')) == 1")
-    workers = Workers()
-    assert workers.run(str(script), 1, nullcontext) == 0
+    workers = Forks()
+    assert workers.run(str(script), nullcontext) == 0
     workers.close()
 
 
@@ -67,18 +66,18 @@ def test_jobs_run_side_by_side(run, tmp_path):
             f"import os, time\nopen({str(tmp_path / own)!r}, 'w')\n"
             f"while not os.path.exists({str(tmp_path / other)!r}): time.sleep(0.01)\nraise SystemExit({own == 'a'})"
         )
-        return run.start(str(script), 1, nullcontext)
+        return run.start(str(script), nullcontext)
 
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(job, "ab", "ba", timeout=60)) == [1, 0]
 
 
-@pytest.mark.skipif(not FORKS, reason="jobs are not forked on this system")
+@pytest.mark.skipif(not CAN_FORK, reason="jobs are not forked on this system")
 def test_a_killed_worker_fails_its_job(tmp_path):
     script = tmp_path / "step.py"
     script.write_text("import os; os.kill(os.getppid(), 9)")
-    workers = Workers()
-    assert workers.run(str(script), 1, nullcontext) == 1
+    workers = Forks()
+    assert workers.run(str(script), nullcontext) == 1
     workers.close()
 
 

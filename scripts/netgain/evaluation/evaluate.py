@@ -5,13 +5,15 @@ is a choice of cells when scoring, and never when fitting.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
-from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.arrays import Bools, Floats, Ints, batches
+from netgain.core.threads import in_order
 from netgain.evaluation.resamples import Batch, Resamples
 from netgain.evaluation.scoring import Measure, Role, Scoring
 from netgain.outcomes.outcome import Outcome
@@ -64,6 +66,11 @@ class Draws:
     def of(self, role: Role, name: str) -> Floats | None:
         """(resamples, k), or None if nothing was resampled."""
         return np.concatenate(self.parts[role, name]) if (role, name) in self.parts else None
+
+    def extend(self, later: "Draws") -> None:
+        for key, values in later.parts.items():
+            self.parts[key] += values
+        self.pooled_weights += later.pooled_weights
 
 
 @dataclass
@@ -134,11 +141,20 @@ def evaluate(
         for name, refitter in refitters.items()
     }
     apparent = {name: [group.of_risks(run.risks) for group in groups] for name, run in runs.items()}
-    for number, batch in enumerate(resamples):
-        for name, run in runs.items():
-            if refitter := refitters[name]:
-                run.refits.append(refits[name][number] if refits and name in refits else refitter.refit(batch.training))
-            _score_batch(run, refitter, batch, groups, apparent[name])
+
+    def batches_to_score() -> Iterator[Callable[[], tuple[Run, list[Draws]]]]:
+        for number, batch in enumerate(resamples):
+            for name, run in runs.items():
+                refitted = None
+                if refitter := refitters[name]:
+                    earlier = refits[name][number] if refits and name in refits else None
+                    run.refits.append(refitter.refit(batch.training) if earlier is None else earlier)
+                    refitted = _Refitted.of(refitter, run.refits[-1], cells)
+                yield partial(_score_batch, run, refitted, batch, groups, apparent[name])
+
+    for run, scored in in_order(batches_to_score()):
+        for draws, later in zip(run.draws, scored, strict=True):
+            draws.extend(later)
     return Evaluation(groups, runs)
 
 
@@ -150,34 +166,51 @@ def subgroups_of(cells: Cells) -> Iterator[Group]:
                 yield Group(str(name), level, cells, rows)
 
 
-def _score_batch(run: Run, refitter: Refitter | None, batch: Batch, groups: list[Group], apparent: list[Risks]) -> None:
-    """A few fits at a time, so that their risks stay in the processor's cache."""
-    averaged = None
-    if refitter and groups[0].sample.completions:  # one pass over the imputed sets serves the whole batch
-        averaged = refitter.of_refits(run.refits[-1].filled_with(refitter.own))
+@dataclass(frozen=True)
+class _Refitted:
+    """A batch of refits. Measures are given sound risks throughout: the model's own stand in where none is `usable`.
+
+    With gaps, `averaged` holds the risks of the whole batch, since one pass over the imputed sets serves them all.
+    """
+
+    refitter: Refitter
+    refits: Refits
+    usable: Bools
+    averaged: Risks | None
+
+    @classmethod
+    def of(cls, refitter: Refitter, refits: Refits, cells: Cells) -> Self:
+        filled = refits if refits.usable.all() else refits.filled_with(refitter.own)
+        return cls(refitter, filled, refits.usable, refitter.of_refits(filled) if cells.completions else None)
+
+    def risks(self, fits: slice) -> Risks:
+        return self.averaged.of_fits(fits) if self.averaged else self.refitter.of_refits(self.refits.take(fits))
+
+
+def _score_batch(
+    run: Run, refitted: _Refitted | None, batch: Batch, groups: list[Group], apparent: list[Risks]
+) -> tuple[Run, list[Draws]]:
+    """The run, and this batch's draws in each group. A few fits at a time, so that their risks stay in the cache."""
+    found = [Draws() for _ in groups]
     for few in batches(*batch.training.shape):
-        refits = run.refits[-1].take(few) if refitter else None
         counts = {Role.TRAINING: batch.training[few]}
         if batch.test is not None:
             counts[Role.TEST] = batch.test[few]
-        elif refitter:  # fixed risks need no test on the sample itself: that is their apparent score
+        elif refitted:  # fixed risks need no test on the sample itself: that is their apparent score
             counts[Role.TEST] = groups[0].counts[None]
-        usable = np.ones(few.stop - few.start, dtype=bool) if refits is None else refits.usable
-        if refitter and refits is not None and not usable.all():
-            # Measures are given sound risks throughout: the model's own stand in, and their scores are then blanked.
-            refits = refits.filled_with(refitter.own)
-        risks = None
-        if refitter and refits is not None:
-            risks = refitter.of_refits(refits) if averaged is None else averaged.of_fits(few)
-        for group, draws, own in zip(groups, run.draws, apparent, strict=True):
+        refits = refitted.refits.take(few) if refitted else None
+        risks = refitted.risks(few) if refitted else None
+        usable = refitted.usable[few] if refitted else np.ones(few.stop - few.start, dtype=bool)
+        for group, draws, own in zip(groups, found, apparent, strict=True):
             scored = own if risks is None else group.of_risks(risks)
             for role, all_counts in counts.items():
                 calibrated = run.calibrated and role is Role.TRAINING and group.rows is None
                 scoring = Scoring(role, group.outcome, scored, group.of_counts(all_counts), own, refits, calibrated)
                 _record(draws, scoring, run.measures_in(group), usable)
+    return run, found
 
 
-def _record(draws: Draws, scoring: Scoring, measures: Sequence[Measure], usable: np.ndarray) -> None:
+def _record(draws: Draws, scoring: Scoring, measures: Sequence[Measure], usable: Bools) -> None:
     for measure in measures:
         for name, values in measure(scoring).items():
             draws.parts[scoring.role, name].append(np.where(usable[:, None], values.reshape(len(values), -1), np.nan))
@@ -185,4 +218,4 @@ def _record(draws: Draws, scoring: Scoring, measures: Sequence[Measure], usable:
         totals = scoring.weights.sum(axis=1)
         kept = usable & (totals > 0)
         weights = scoring.weights if kept.all() else scoring.weights[kept]
-        draws.pooled_weights += (1 / totals[kept]) @ weights
+        draws.pooled_weights += np.einsum("f,fc->c", 1 / totals[kept], weights)

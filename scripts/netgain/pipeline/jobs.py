@@ -38,7 +38,7 @@ def _execute_script(job: Any, fname: str, edit: bool = False) -> None:
     inputs = checksums(job.input)
     if job.conda_env or job.container_img or job.env_modules or job.shadow_dir:
         _EXECUTE_SCRIPT(job, fname, edit)
-    elif code := run_script(fname, job.threads, lambda pid: _benchmark(pid, job.bench_record)):
+    elif code := run_script(fname, lambda pid: _benchmark(pid, job.bench_record)):
         raise subprocess.CalledProcessError(code, job.rulename)
     write_receipt(".".join([job.rulename, *job.wildcards]), inputs, checksums(job.output))
 

@@ -14,6 +14,9 @@ _PER_OTHER_BYTE = 50
 # With data this small, a step whose limit is this short takes seconds: less than the wait for a queue and a poll.
 _SMALL_STUDY_MB = 30
 _SHORT_MINUTES = 30
+# From this much data on, the steps that resample patients gain from more cores. Each takes memory of its own.
+_LARGE_STUDY_MB = 60
+_MOST_THREADS = 4
 
 
 def reading_mb(files: Iterable[str]) -> int:
@@ -35,6 +38,11 @@ def memory_mb(declared: int, settings: SettingsFiles) -> Callable[..., int]:
 def minutes(declared: int) -> Callable[..., int]:
     """A rule's time limit, doubled at each new attempt."""
     return lambda wildcards, attempt: declared * 2 ** (attempt - 1)
+
+
+def threads_for(settings: SettingsFiles) -> Callable[..., int]:
+    """The threads of a rule that resamples patients."""
+    return lambda wildcards: _MOST_THREADS if reading_mb(settings.data()) > _LARGE_STUDY_MB else 1
 
 
 def fit_to_study(workflow: Any, settings: SettingsFiles) -> None:

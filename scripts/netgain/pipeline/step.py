@@ -19,6 +19,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from netgain.core.threads import THREADS
 from netgain.errors import QUIET, InputError, InputWarning, explain
 from netgain.files import portable, sha256, stage
 from netgain.release.declaration import UndeclaredError, declared
@@ -44,7 +45,9 @@ class Step:
     def __init__(self, script: Mapping[str, Any]) -> None:
         job = script["snakemake"]
         self.rule: str = job.rule
-        self.input, self.output, self.wildcards = job.input, job.output, job.wildcards
+        self.input = job.input
+        self.output = job.output
+        self.wildcards = job.wildcards
         self._record = json.loads(Path(job.input.settings).read_bytes())
         self.settings: dict[str, Any] = self._record["settings"]
         self._drafts: dict[Path, Path] = {}
@@ -52,6 +55,7 @@ class Step:
         logging.basicConfig(filename=job.log[0], filemode="w", encoding="utf-8", format="%(message)s")
         warnings.showwarning = self._log_warning
         log.setLevel(logging.INFO)
+        THREADS.set(job.threads)
 
     def __enter__(self) -> Self:
         # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every batch of a

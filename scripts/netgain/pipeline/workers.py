@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 # On macOS a fork may crash in the system's libraries, and Windows has none.
-FORKS = sys.platform == "linux"
+CAN_FORK = sys.platform == "linux"
 # What nearly every run needs. These imports take about as long as Snakemake takes to start.
 COMMON_MODULES = ("netgain.pipeline.step", "scipy.special", "netgain.figures.export")
 _STDERR = 2
@@ -27,19 +27,20 @@ _THREAD_LIMITS = (
 Watch = Callable[[int], AbstractContextManager[object]]
 
 
-def _environment(threads: int) -> dict[str, str]:
+def _environment() -> dict[str, str]:
     # With one seed, sets keep their order from run to run, and so a saved object keeps its checksum.
-    return os.environ | {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, str(threads))
+    # BLAS gets one thread, since its sums would differ with their number. A job's threads go to `core.threads`.
+    return os.environ | {"PYTHONHASHSEED": "0"} | dict.fromkeys(_THREAD_LIMITS, "1")
 
 
 class _Worker:
     """A process of `netgain.pipeline.worker`, and the socket that is its input."""
 
-    def __init__(self, threads: int, modules: Sequence[str] = ()) -> None:
+    def __init__(self, modules: Sequence[str] = ()) -> None:
         # -P keeps the study's folder off the import path.
         command = [sys.executable, "-P", "-m", "netgain.pipeline.worker", *modules]
         # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
-        environment = _environment(threads) | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+        environment = _environment() | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
         self.requests, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=_STDERR, env=environment)
@@ -56,26 +57,26 @@ class _Worker:
             self.process.terminate()  # it has no job, and may still be importing
 
 
-class Workers:
-    """One worker serves all jobs. But BLAS reads its thread limit on import, so each limit has its own."""
+class Forks:
+    """Runs scripts in forks of one worker, which starts when it is first needed."""
 
     def __init__(self) -> None:
-        self._workers: dict[int, _Worker] = {}
+        self._worker: _Worker | None = None
         self._starting = threading.Lock()
         atexit.register(self.close)
 
     def prepare(self, modules: Sequence[str]) -> None:
-        """Have a worker import these while a core is idle."""
-        if FORKS and 1 not in self._workers:
-            self._workers[1] = _Worker(1, modules)
+        """Have the worker import these while a core is idle."""
+        if CAN_FORK and self._worker is None:
+            self._worker = _Worker(modules)
 
-    def run(self, script: str, threads: int, watch: Watch) -> int:
+    def run(self, script: str, watch: Watch) -> int:
         """Run a script to its end, and return its exit code."""
         with self._starting:
-            if threads not in self._workers or self._workers[threads].process.poll() is not None:
-                self._workers[threads] = _Worker(threads)
-            line = self._workers[threads].open_line()
-        request = {"script": script, "folder": str(Path.cwd()), "environment": _environment(threads)}
+            if self._worker is None or self._worker.process.poll() is not None:
+                self._worker = _Worker()
+            line = self._worker.open_line()
+        request = {"script": script, "folder": str(Path.cwd()), "environment": _environment()}
         with line, line.makefile() as answers, suppress(ConnectionError):
             line.sendall(json.dumps(request).encode() + b"\n")
             if job := answers.readline():
@@ -84,15 +85,16 @@ class Workers:
         return 1  # the worker itself was killed
 
     def close(self) -> None:
-        while self._workers:
-            self._workers.popitem()[1].close()
+        if self._worker:
+            self._worker.close()
+        self._worker = None
 
 
-def run_alone(script: str, threads: int, watch: Watch) -> int:
+def run_alone(script: str, watch: Watch) -> int:
     """Run a script in an interpreter of its own, and return its exit code."""
-    with subprocess.Popen([sys.executable, script], env=_environment(threads)) as job, watch(job.pid):
+    with subprocess.Popen([sys.executable, script], env=_environment()) as job, watch(job.pid):
         return job.wait()
 
 
-WORKERS = Workers()
-run_script = WORKERS.run if FORKS else run_alone
+FORKS = Forks()
+run_script = FORKS.run if CAN_FORK else run_alone
