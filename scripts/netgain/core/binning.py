@@ -58,7 +58,8 @@ def bin_risks(logit: Floats, weight: Floats, thresholds: ArrayLike, *, part: flo
     share = np.bincount(index, weight[weight > 0]) / weight.sum()
     if len(distinct) <= EXACT_UP_TO * part:
         return Bins(distinct, share, distinct, np.arange(len(distinct) + 1.0))
-    risk, below = expit(distinct), np.append(0, np.cumsum(share))
+    risk = expit(distinct)
+    below = np.append(0, np.cumsum(share))
     edges = _edges(distinct, part * below, np.searchsorted(risk, np.asarray(thresholds, dtype=float)))
     total, cases, others = (np.add.reduceat(share * part, edges[:-1]) for part in (1, risk, expit(-distinct)))
     with np.errstate(divide="ignore"):

@@ -16,7 +16,7 @@ def stacked(tables: Iterable[pd.DataFrame], columns: Sequence[str] = ()) -> pd.D
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=list(columns))
 
 
-def with_first(table: pd.DataFrame, column: str, value: object) -> pd.DataFrame:
+def with_first(table: pd.DataFrame, column: str, value: str | float | None) -> pd.DataFrame:
     """`table` with a constant column in front."""
     return table.assign(**{column: value})[[column, *table.columns]]
 

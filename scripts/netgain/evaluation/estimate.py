@@ -79,8 +79,8 @@ class Estimate:
         if scale == "log":
             factor = np.exp(ratio(margin, centre))
             return centre / factor, centre * factor
-        margin = ratio(margin, centre * (1 - centre))
-        return expit(logit(centre) - margin), expit(logit(centre) + margin)
+        in_logits = ratio(margin, centre * (1 - centre))
+        return expit(logit(centre) - in_logits), expit(logit(centre) + in_logits)
 
     def columns(self, interval: float, scale: str = "plain") -> dict[str, Floats]:
         """`estimate`, `optimism`, `corrected`, `lower` and `upper`."""

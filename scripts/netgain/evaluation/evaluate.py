@@ -74,7 +74,7 @@ class Draws:
 
 
 @dataclass
-class Run:
+class Resampled:
     """One predictor on its way through the resamples. `refits` holds a batch of fits for each batch of resamples."""
 
     risks: Risks
@@ -103,7 +103,7 @@ class Evaluation:
     """The result of `evaluate`. `Scores` turns it into estimates, one group at a time. The first group is everyone."""
 
     groups: list[Group]
-    runs: dict[str, Run]
+    runs: dict[str, Resampled]
 
 
 def evaluate(
@@ -130,7 +130,7 @@ def evaluate(
     groups = [Group(ALL, ALL, cells), *(subgroups_of(cells) if by_subgroup else ())]
     refitters = {name: predictor.refitter(cells) for name, predictor in predictors.items()}
     runs = {
-        name: Run(
+        name: Resampled(
             risks=predictors[name].risks(cells),
             measures=measures,
             own_measures=(own_measures or {}).get(name, ()),
@@ -142,7 +142,7 @@ def evaluate(
     }
     apparent = {name: [group.of_risks(run.risks) for group in groups] for name, run in runs.items()}
 
-    def batches_to_score() -> Iterator[Callable[[], tuple[Run, list[Draws]]]]:
+    def batches_to_score() -> Iterator[Callable[[], tuple[Resampled, list[Draws]]]]:
         for number, batch in enumerate(resamples):
             for name, run in runs.items():
                 refitted = None
@@ -188,8 +188,8 @@ class _Refitted:
 
 
 def _score_batch(
-    run: Run, refitted: _Refitted | None, batch: Batch, groups: list[Group], apparent: list[Risks]
-) -> tuple[Run, list[Draws]]:
+    run: Resampled, refitted: _Refitted | None, batch: Batch, groups: list[Group], apparent: list[Risks]
+) -> tuple[Resampled, list[Draws]]:
     """The run, and this batch's draws in each group. A few fits at a time, so that their risks stay in the cache."""
     found = [Draws() for _ in groups]
     for few in batches(*batch.training.shape):

@@ -7,7 +7,8 @@ import numpy as np
 from netgain.core.arrays import Floats, Ints, ratio
 
 _ANCHOR_GAP = 0.01
-_EXACT_UP_TO, _BLOCKS = 2_000, 512
+_EXACT_UP_TO = 2_000
+_BLOCKS = 512
 
 
 def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats | None = None) -> Floats:
@@ -24,24 +25,21 @@ def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats 
     weights : (values,), optional
         Take the place of `rows` in the lines, but not in the windows. `events` are then weighted too.
     """
-    inside, span = (at >= x[0] - 1e-10) & (at <= x[-1] + 1e-10), x[-1] - x[0]
+    inside = (at >= x[0] - 1e-10) & (at <= x[-1] + 1e-10)
+    span = x[-1] - x[0]
     weights = rows if weights is None else weights
     if span == 0:
         return np.where(inside, events.sum() / weights.sum(), np.nan)
-    anchors, u = _anchors(x), (x - x[0]) / span
-    centre, radius = u[anchors], _radius(u, rows, u[anchors])
+    anchors = _anchors(x)
+    u = (x - x[0]) / span
+    centre = u[anchors]
+    radius = _radius(u, rows, centre)
+    # (7, values): the first two give each block's mean of u, and the others the sums that a weighted line needs.
     moments = np.stack([rows, rows * u, weights, weights * u, weights * u * u, events, events * u])
     if len(x) > _EXACT_UP_TO:
         moments = np.add.reduceat(moments, _block_starts(u, rows), axis=1)
-    kernel = np.abs(moments[1] / moments[0] - centre[:, None])
-    kernel *= 1 / np.maximum(radius, 1e-30)[:, None]
-    np.minimum(kernel, 1, out=kernel)
-    cubes = kernel * kernel
-    cubes *= kernel
-    np.subtract(1, cubes, out=cubes)
-    np.multiply(cubes, cubes, out=kernel)
-    kernel *= cubes
-    total, *sums = moments[2:] @ kernel.T
+    total, *sums = moments[2:] @ _tricube(moments[1] / moments[0], centre, radius).T
+    # The line at each anchor is mean(y) + cov(u, y) / var(u) * (centre - mean(u)), all under the kernel's weights.
     alone = (total == 0) | (radius == 0)
     mean, square, rate, product = np.divide(sums, np.where(alone, 1, total))
     variance = square - mean**2
@@ -50,8 +48,24 @@ def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats 
     return np.where(inside, np.interp(at, x[anchors], fitted), np.nan)
 
 
+def _tricube(u: Floats, centre: Floats, radius: Floats) -> Floats:
+    """(centres, values): (1 - d^3)^3 for d = |u - centre| / radius, and 0 from d = 1 on. Computed in place."""
+    kernel = np.abs(u - centre[:, None])
+    kernel *= 1 / np.maximum(radius, 1e-30)[:, None]
+    np.minimum(kernel, 1, out=kernel)
+    cubes = kernel * kernel
+    cubes *= kernel
+    np.subtract(1, cubes, out=cubes)
+    np.multiply(cubes, cubes, out=kernel)
+    kernel *= cubes
+    return kernel
+
+
 def _anchors(x: Floats) -> Ints:
-    values, gap, found = x.data, float(_ANCHOR_GAP * (x[-1] - x[0])), [0]
+    """From the first value on, each is the last value within 1% of the range of the one before, or else the next."""
+    values = x.data
+    gap = float(_ANCHOR_GAP * (x[-1] - x[0]))
+    found = [0]
     while (last := found[-1]) < len(x) - 1:
         found.append(max(bisect_right(values, values[last] + gap, last) - 1, last + 1))
     return np.array(found)
@@ -67,7 +81,8 @@ def _radius(x: Floats, rows: Floats, centre: Floats) -> Floats:
 
 def _block_starts(u: Floats, rows: Floats) -> Ints:
     """Cuts at even counts and at even values; a value with a block's worth of rows stands alone."""
-    upto, steps = np.cumsum(rows), np.arange(_BLOCKS) / _BLOCKS
+    upto = np.cumsum(rows)
+    steps = np.arange(_BLOCKS) / _BLOCKS
     by_count = np.searchsorted(upto, steps * upto[-1])
     heavy = by_count[(rows[by_count] >= upto[-1] / _BLOCKS) & (by_count < len(u) - 1)]
     return np.unique(np.concatenate([by_count, heavy + 1, np.searchsorted(u, steps)]))

@@ -80,7 +80,8 @@ def png_resolution(png: bytes) -> float | None:
 
 def with_png_resolution(png: bytes, dpi: float) -> bytes:
     """The same pixels and text, recorded at `dpi` pixels per inch. For PNGs of 8 bits a channel, as ours are."""
-    out, notes = io.BytesIO(), PngInfo()
+    out = io.BytesIO()
+    notes = PngInfo()
     with PngImageFile(io.BytesIO(png)) as image:
         for key, text in image.text.items():
             notes.add_text(key, text)

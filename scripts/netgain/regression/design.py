@@ -73,14 +73,14 @@ class Encoding:
         if not self.levels:
             return np.column_stack([transformed(part, values) for part in self.term.parts])
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        level = pd.Index(self.levels).get_indexer([as_text(value) for value in distinct])[codes]
+        level = pd.Index(self.levels).get_indexer(pd.Index(map(as_text, distinct)))[codes]
         if unknown := int((level < 0).sum()):
             raise InputError(f"{self.term.variable!r} has {unknown:,} rows whose value is not among its levels.")
         return (level == np.arange(1, len(self.levels))[:, None]).astype(float).T
 
 
 @dataclass(frozen=True)
-class Column:
+class ModelColumn:
     """One model column: the product of `parts`, each a variable and an index into its main term's columns."""
 
     name: str
@@ -113,7 +113,9 @@ class Design:
         """Settle knots and levels on the observed cells. Text, categoricals and columns in `levels` are factors."""
         for variable in formula.variables:
             if variable not in data:
-                raise InputError(f"The formula names {variable!r}, which is no column.{nearest(variable, data)}")
+                raise InputError(
+                    f"The formula names {variable!r}, which is no column.{nearest(variable, data.columns)}"
+                )
         given = levels or {}
         encodings = {t.variable: _encode(t, data[t.variable].dropna(), given.get(t.variable)) for t in formula.terms}
         widths = {variable: len(encoding.names) for variable, encoding in encodings.items()}
@@ -140,20 +142,20 @@ class Design:
         ]
 
     @cached_property
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[ModelColumn]:
         columns = []
         for group in [*((variable,) for variable in self.encodings), *self.interactions]:
             # As in R, the first variable's columns change fastest.
             for choice in product(*(enumerate(self.encodings[v].names) for v in reversed(group))):
                 indices, names = zip(*reversed(choice), strict=True)
-                columns.append(Column(":".join(names), tuple(zip(group, indices, strict=True))))
+                columns.append(ModelColumn(":".join(names), tuple(zip(group, indices, strict=True))))
         return [column for column in columns if column.name not in self.omitted]
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def curved(self, column: Column) -> set[str]:
+    def curved(self, column: ModelColumn) -> set[str]:
         """The variables that enter `column` through a spline's nonlinear part, or a term after their first."""
         return {variable for variable, index in column.parts if index and not self.encodings[variable].levels}
 

@@ -31,7 +31,8 @@ class BaselineSettings:
 
 
 def resolve(config: Config) -> Iterator[str]:
-    baseline, cohort = config["baseline"], config["cohort"]
+    baseline = config["baseline"]
+    cohort = config["cohort"]
     if baseline["use"] == "published" and not baseline["published"]:
         yield "baseline.use is published, but baseline.published is not set. Give the file of its coefficients."
     if not (baseline["formula"] and cohort):

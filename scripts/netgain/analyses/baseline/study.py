@@ -100,7 +100,7 @@ class Baseline:
 
 def baseline_design(cohort: Cohort, formula: str | None) -> Design:
     """The formula's columns, or else each predictor as it is."""
-    parsed = parse_formula(formula) if formula else Formula(None, tuple(map(Term, cohort.profiles)))
+    parsed = parse_formula(formula) if formula else Formula(None, tuple(map(Term, cohort.profiles.columns)))
     return Design.build(parsed, cohort.predictors)
 
 

@@ -62,11 +62,11 @@ def _coefficients(baseline: Baseline, model: Model) -> pd.DataFrame:
         "interval_method": np.where(by_wald, "wald", "percentile") if len(infinite) else None,
     }
     if model.pooled:
-        columns |= {name: values.to_numpy() for name, values in model.coefficients()[["df", "fmi"]].items()}
+        columns |= {name: model.coefficients()[name].to_numpy() for name in ("df", "fmi")}
     table = pd.DataFrame(columns, index=estimate.index).reset_index(names="term").join(model.column_sizes())
     # An offset has a row too, so that the table is the whole equation. It rests on everyone, as the intercept does.
     for term in coefficients.index[len(estimate) :]:
-        table.loc[len(table)] = {"term": term, "estimate": 1.0, **table.filter(regex="^_").loc[0]}
+        table.loc[len(table)] = {"term": term, "estimate": 1.0, **table.filter(regex="^_").iloc[0]}
     return table
 
 

@@ -121,7 +121,7 @@ class Curves:
         """`summary` has the named thresholds, in the user's order, and `curves` has those and the grid."""
         table = table.assign(_named=table["threshold"].isin(self.thresholds))
         named = table[table["_named"]]
-        places = pd.Index(self.thresholds).get_indexer(named["threshold"])
+        places = pd.Index(self.thresholds).get_indexer(pd.Index(named["threshold"]))
         return {"summary": named.iloc[np.lexsort([places, pd.factorize(named["scenario"])[0]])], "curves": table}
 
     def _observed(self, scores: Scores, model: str) -> pd.DataFrame:

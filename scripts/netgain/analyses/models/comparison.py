@@ -69,7 +69,8 @@ def risk_difference(models: Mapping[str, Model], pairs: Pairs) -> pd.DataFrame:
     rows = []
     for base, model in pairs:
         risk = models[base].risk.round(12)
-        difference, grid = models[model].risk.round(12) - risk, np.linspace(risk.min(), risk.max(), _POINTS)
+        difference = models[model].risk.round(12) - risk
+        grid = np.linspace(risk.min(), risk.max(), _POINTS)
         columns = _curve_columns(risk, np.r_[risk, grid])
         for quantile in _QUANTILES:
             slopes, loss = quantile_regression(columns[:-_POINTS], difference, quantile)

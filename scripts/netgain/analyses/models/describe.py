@@ -54,7 +54,7 @@ def _worded(sample: Sample) -> pd.DataFrame:
 def _counts(column: pd.Series, order: list[object]) -> pd.Series:
     """Rows with each value: numbers ascending, and text in its listed order."""
     counts = column.value_counts(sort=False).sort_index()
-    return counts if is_numeric(column) else counts[list(dict.fromkeys([*order, *counts.index]))]
+    return counts if is_numeric(column) else counts.reindex(list(dict.fromkeys([*order, *counts.index])))
 
 
 def moments(counts: pd.Series, *, numeric: bool) -> dict[str, float]:

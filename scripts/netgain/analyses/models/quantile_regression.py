@@ -8,7 +8,9 @@ import numpy as np
 from netgain.core.arrays import Floats
 from netgain.errors import InputError
 
-_MAX_STEPS, _GAP, _SHORT_OF_BOUNDARY = 500, 1e-11, 0.9995
+_MAX_STEPS = 500
+_GAP = 1e-11
+_SHORT_OF_BOUNDARY = 0.9995
 
 
 def quantile_regression(x: Floats, y: Floats, quantile: float) -> tuple[Floats, float]:
@@ -41,11 +43,13 @@ def _solve(basis: Floats, y: Floats, quantile: float) -> Floats:
             return coefficients
         system = _NewtonSystem(basis, bound, price, target - basis @ bound[0])
         _, move, price_move = system.solve(-price)
-        length, price_length = _reach(bound, move), _reach(price, price_move)
+        length = _reach(bound, move)
+        price_length = _reach(price, price_move)
         # Mehrotra's corrector: aim for a gap that is smaller the further the predictor could go.
         aim = gap * (np.vdot(bound + length * move, price + price_length * price_move) / gap) ** 3 / bound.size
         change, move, price_move = system.solve((aim - move * price_move) / bound - price)
-        length, price_length = _reach(bound, move), _reach(price, price_move)
+        length = _reach(bound, move)
+        price_length = _reach(price, price_move)
         bound += length * move
         price += price_length * price_move
         coefficients += price_length * change
@@ -56,7 +60,9 @@ class _NewtonSystem:
     """The linearised optimality conditions at one point, for the predictor and the corrector."""
 
     def __init__(self, basis: Floats, bound: Floats, price: Floats, shortfall: Floats) -> None:
-        self.basis, self.ratio, self.shortfall = basis, price / bound, shortfall
+        self.basis = basis
+        self.ratio = price / bound
+        self.shortfall = shortfall
         self.weight = 1 / self.ratio.sum(axis=0)
         self.normal = (basis * self.weight) @ basis.T
 

@@ -93,7 +93,7 @@ def _performance(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
         followed = {"oe_ratio": values * factor, "calibration_intercept": values + intercept_shift}
         choices = [table["measure"].isin(["n", "events"]), *(table["measure"] == measure for measure in followed)]
         coarse = np.select(choices, [values, *followed.values()], significant(values, 2))
-        shown[name] = values.mask(beside, coarse)
+        shown[name] = np.where(beside, coarse, values)
     return _without_slopes(table.assign(**shown), min_cell)
 
 

@@ -13,10 +13,10 @@ from netgain.release.rounding import rounded_counts
 def _describe(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     """The moments of a few values are equations in their counts, and an outer quantile is nearly an extreme."""
     table = distinct_values_rounded(table, min_cell)
-    for row, counts in table["_counts"].items():
+    for row, counts, mean in zip(table.index, table["_counts"], table["mean"], strict=True):
         if isinstance(counts, pd.Series) and counts.sum() >= min_cell:
             rounded = pd.Series(rounded_counts(counts, min_cell), counts.index)
-            found = moments(rounded, numeric=pd.notna(table.loc[row, "mean"])) if rounded.any() else {}
+            found = moments(rounded, numeric=pd.notna(mean)) if rounded.any() else {}
             table.loc[row, ["info", "mean", "gmd"]] = [found.get(name, np.nan) for name in ("info", "mean", "gmd")]
     inner = {name: table[name].where(min(q, 1 - q) * table["n"] >= min_cell) for name, q in QUANTILES.items()}
     return table.assign(**inner)
