@@ -14,7 +14,7 @@ from benchmarks.timing import Row, cpu
 from netgain.analyses.kinetics import simulate
 from netgain.analyses.kinetics.comparison import leave_subjects_out
 from netgain.analyses.kinetics.fit import population_table
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.reading import measurements
 from netgain.analyses.kinetics.sampler import sample
@@ -54,7 +54,7 @@ def truth_of_multiplied(recipe, model, factor):
     population = simulate.truth(recipe)
     subjects = in_units(population.take(np.zeros(400_000, dtype=int)).new_subjects(stream(0, "truth")), factor)
     covariances = np.array([np.cov(own.T) for own in subjects.swapaxes(0, 1)])
-    moments = Population(
+    moments = CurvePopulation(
         subjects.mean(axis=0)[None], np.linalg.cholesky(covariances)[None], np.eye(2)[None], population.noise_sd
     )
     keys, values = moments.quantities("independent", recipe["biomarkers"])

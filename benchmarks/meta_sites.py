@@ -9,10 +9,12 @@ from scipy.special import expit
 from statsmodels.discrete.discrete_model import Logit
 
 from benchmarks.timing import Row, cpu
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.meta.cross_validation import cross_validate
 from netgain.analyses.meta.settings import FromCohort, site_settings
 from netgain.analyses.meta.site_scores import judge_sites
+from netgain.core.typed import typed
 from support import checked, read
 
 THRESHOLD = 0.2
@@ -40,7 +42,7 @@ class Judge:
 
     def cohort(self, rows):
         rows.to_csv(self.file, index=False)
-        return prepare_cohort(self.config["cohort"], read, bytes(32)).cohort
+        return prepare_cohort(typed(CohortSettings, self.config["cohort"]), read, bytes(32)).cohort
 
     def tables(self, cohort):
         return judge_sites(cohort, site_settings(self.config["meta"]["a"], self.config), read).tables

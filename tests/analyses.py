@@ -1,9 +1,11 @@
 """One analysis of `models`, run through the library as its steps run it."""
 
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.models import judging, study
 from netgain.analyses.models.complete_cases import TABLES, complete_case_tables
 from netgain.analyses.models.settings import CompareSettings, FitSettings, JudgeSettings, step_settings
+from netgain.core.typed import typed
 from netgain.evaluation import indices, resamples
 from netgain.evaluation.evaluate import evaluate
 from netgain.evaluation.scores import Scores
@@ -17,7 +19,9 @@ class Run:
         self.config = checked({"models": {"a": settings}, **sections})
         self.settings = {step: values["a"] for step, values in step_settings(self.config).items()}
         fit = FitSettings(**self.settings["fit"])
-        cohort = None if fit.data else prepare_cohort(self.config["cohort"], read, bytes(32)).cohort
+        cohort = (
+            None if fit.data else prepare_cohort(typed(CohortSettings, self.config["cohort"]), read, bytes(32)).cohort
+        )
         self.analysis = study.fit_analysis(fit, read, cohort)
         self.models = self.analysis.models
         self._tables = study.model_tables(self.analysis)

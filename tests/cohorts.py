@@ -6,7 +6,9 @@ from scipy.special import expit
 
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import baseline_equations, fit_baseline
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
+from netgain.core.typed import typed
 from support import checked, read
 
 KEY = bytes(range(32))
@@ -33,7 +35,7 @@ def configured(frame, folder, *, cohort=None, **sections):
 
 def prepared(config, key=KEY):
     config = checked(config)
-    return prepare_cohort(config["cohort"], read, key)
+    return prepare_cohort(typed(CohortSettings, config["cohort"]), read, key)
 
 
 def refitted(config, resamples=0, seed=1):

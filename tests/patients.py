@@ -11,8 +11,10 @@ from cohorts import configured
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import fit_baseline
 from netgain.analyses.baseline.tables import calibration_table, coefficients_table, performance_tables
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.dca.curves import Curves
+from netgain.core.typed import typed
 from netgain.release.policy import released
 from support import checked, read
 
@@ -45,7 +47,7 @@ def cohort_tables(frame, folder, predictors, thresholds=(0.05, 0.1, 0.2), incomp
     """The exact tables of the sections cohort, baseline and dca, by section and name."""
     sections = {"baseline": {"bootstrap": 30, **baseline}, "dca": {"thresholds": list(thresholds)}}
     config = checked(configured(frame, folder, cohort={"predictors": predictors, "incomplete": incomplete}, **sections))
-    prepared = prepare_cohort(config["cohort"], read, bytes(32))
+    prepared = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32))
     fitted = fit_baseline(prepared.cohort, BaselineSettings(**config["baseline"]), read, seed=1)
     curves = Curves(**config["dca"], interval=0.95)
     verdict, scenarios = curves.of_cohort(prepared.cohort, fitted)

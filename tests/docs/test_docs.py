@@ -10,7 +10,8 @@ import yaml
 
 from cohorts import export
 from manual import CONFIGS, OWN_STUDY, PAGES, TUTORIAL, blocks, commands, run_to_its_report, typed
-from netgain.analyses.cohort.stand_in import stand_in
+from netgain.analyses.cohort.stand_in import StandInRecipe, stand_in
+from netgain.core import typed as settings
 from netgain.core.streams import stream
 from netgain.pipeline.check import check_study
 from netgain.prediction.given import read_coefficients
@@ -36,9 +37,9 @@ ELSEWHERE = [
 @pytest.fixture(scope="module")
 def synthetic(tmp_path_factory):
     """The synthetic cohort as a file, since `check` passes over one that is still to be made."""
-    recipe = checked(demo_config("cohort"))["derived"]["stand_in"]
-    published = read_coefficients(recipe["published"], read)
-    rows = stand_in(recipe, pd.read_csv(str(recipe["profiles"])), published, stream(recipe["seed"], "stand_in"))
+    recipe = settings.typed(StandInRecipe, checked(demo_config("cohort"))["derived"]["stand_in"])
+    published = read_coefficients(recipe.published, read)
+    rows = stand_in(recipe, pd.read_csv(str(recipe.profiles)), published, stream(recipe.seed, "stand_in"))
     path = tmp_path_factory.mktemp("synthetic") / "export.csv"
     rows.to_csv(path, index=False)
     return str(path)

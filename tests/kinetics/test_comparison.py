@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 
 from netgain.analyses.kinetics.comparison import LeftOut, Marginal, compare, leave_subjects_out, pareto_k
 from netgain.analyses.kinetics.curve import log_curve
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.core.streams import stream
 
 
@@ -27,7 +27,7 @@ def test_the_marginal_likelihood_is_the_average_over_new_subjects(load, t_noise)
         np.tile(np.linalg.cholesky(0.05 * (np.eye(5) + 0.4)), (3, 1, 1, 1)),
         np.tile([[1, 0], [0.7, 0.9]], (3, 1, 1)),
     )
-    population = Population(np.repeat(mean, 2, axis=1), *roots, np.outer(noise, [1, 1.5]), t_noise)
+    population = CurvePopulation(np.repeat(mean, 2, axis=1), *roots, np.outer(noise, [1, 1.5]), t_noise)
     law = stats.t(4) if t_noise else stats.norm()
     expected = []
     for draw in range(3):

@@ -4,7 +4,7 @@ from scipy.stats import norm
 
 from netgain.analyses.kinetics import subjects, summaries
 from netgain.analyses.kinetics.curve import log_curve
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.analyses.kinetics.summaries import QUANTILES, Predictions
 from netgain.core.streams import stream
 
@@ -14,7 +14,7 @@ WITHIN, BETWEEN = 0.04 * (np.eye(5) + 0.5), np.array([[1, 0.9], [0.9, 2.25]])
 
 def population(count, scale=1.0):
     roots = np.linalg.cholesky(WITHIN / scale)[None, None], np.linalg.cholesky(BETWEEN * scale)[None]
-    return Population(MEAN[None], *roots, np.array([[0.2, 0.3]])).take(np.zeros(count, dtype=int))
+    return CurvePopulation(MEAN[None], *roots, np.array([[0.2, 0.3]])).take(np.zeros(count, dtype=int))
 
 
 @pytest.mark.parametrize("count", [1, 2, 41, 1000])

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from netgain.analyses.kinetics.curve import log_curve
-from netgain.analyses.kinetics.group import Group
+from netgain.analyses.kinetics.group import ChainGroup
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.sweep.arrays import NO_SHAPE
 from netgain.core.streams import stream
@@ -22,7 +22,7 @@ def at(load, theta, t_noise, tau=4.0):
     rows = [f"s{i:03},A,{DAYS[j]},{CELLS[j]}" for i in range(COUNT) for j in range(1 + i % 6)]
     settings, data = load("\n".join(["subject,biomarker,time_days,value", *rows]))
     panel = data.panels[0]
-    own = Group(panel, Priors.of(settings["priors"], "shared", panel), [0], 1, t_noise, stream(1))
+    own = ChainGroup(panel, Priors.of(settings["priors"], "shared", panel), [0], 1, t_noise, stream(1))
     own.chains.theta[0, 0][:, own.places] = theta
     own.chains.tau[:] = tau
     tallies = own.measure()

@@ -5,12 +5,14 @@ import statsmodels.formula.api as smf
 from scipy.special import expit
 from scipy.stats import mannwhitneyu
 
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.meta.analysis import meta_analyse
 from netgain.analyses.meta.release import TABLES
 from netgain.analyses.meta.report_sites import judged
 from netgain.analyses.meta.settings import site_settings
 from netgain.analyses.meta.site_scores import judge_sites
+from netgain.core.typed import typed
 from netgain.errors import InputError
 from netgain.release.policy import released
 from netgain.tables.writer import table_bytes
@@ -41,7 +43,7 @@ def validate(tmp_path):
         sections = {"baseline": {"formula": formula, **(baseline or {})}, "dca": {"tests_per_case": 100}}
         config = checked({"cohort": cohort, "meta": {"a": analysis}, **sections})
         run.settings = config["meta"]["a"]
-        cohort = prepare_cohort(config["cohort"], read, key).cohort
+        cohort = prepare_cohort(typed(CohortSettings, config["cohort"]), read, key).cohort
         found = judge_sites(cohort, site_settings(run.settings, config), read)
         run.tables = found.tables
         return found.studies[0]

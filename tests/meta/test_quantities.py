@@ -6,8 +6,8 @@ from scipy import integrate, stats
 from scipy.special import expit, logit
 
 from netgain.analyses.meta.assessment import describe
-from netgain.analyses.meta.information import Decision, Estimate, prevalence_evppi
-from netgain.analyses.meta.population import Population
+from netgain.analyses.meta.information import Decision, PosteriorMean, prevalence_evppi
+from netgain.analyses.meta.population import LogitPopulation
 from netgain.analyses.meta.quantities import known_scopes, predicted
 
 shares = st.floats(0.01, 0.99)
@@ -38,7 +38,7 @@ def test_summaries_equal_numpys(values):
 def constant(mean, covariance, draws):
     shape = (20, draws)
     factor = np.linalg.cholesky(covariance)
-    return Population(np.multiply.outer(mean, np.ones(shape)), np.multiply.outer(factor, np.ones(shape)))
+    return LogitPopulation(np.multiply.outer(mean, np.ones(shape)), np.multiply.outer(factor, np.ones(shape)))
 
 
 def test_a_known_prevalence_conditions_the_new_settings_accuracy():
@@ -82,7 +82,7 @@ def test_the_gap_is_to_the_runner_up_and_a_tie_goes_to_the_earlier_strategy():
 def test_one_tiny_loss_passes_by_its_error_though_its_sigma_is_1():
     losses = np.zeros((64, 500))
     losses[0, 0] = 0.03
-    estimate = Estimate.of(losses)
+    estimate = PosteriorMean.of(losses)
     assert estimate.sigma == pytest.approx(1)
     assert estimate.passes(2, 1e-5)
     assert not estimate.passes(2, 1e-7)

@@ -8,7 +8,7 @@ import yaml
 from netgain.analyses.meta import information
 from netgain.analyses.meta.analysis import meta_analyse
 from netgain.analyses.meta.intervals import observed
-from netgain.analyses.meta.population import Population
+from netgain.analyses.meta.population import LogitPopulation
 from netgain.analyses.meta.quantities import STRATEGIES
 from netgain.analyses.meta.studies import read_studies
 from support import REFERENCE, ROOT, read, unshipped
@@ -30,7 +30,7 @@ def population_of(parameters):
     for (i, j), r in zip([(0, 1), (0, 2), (1, 2)], values[6:], strict=True):
         correlation[..., i, j] = correlation[..., j, i] = r
     factor = np.moveaxis(np.linalg.cholesky(correlation), (-2, -1), (0, 1)) * np.sqrt(values[3:6, None])
-    return Population(values[:3], factor)
+    return LogitPopulation(values[:3], factor)
 
 
 def values_of(population, threshold):
@@ -94,7 +94,7 @@ def test_value_of_information_of_fixed_draws(fixed, row):
     assert found["evppi_prevalence"].value == pytest.approx(row.evppi_prevalence, rel=0.005)
     # Each "chain" repeats all 200 draws, so the error among chains is the simulation's alone.
     flat = fixed[1].flat()
-    repeated = Population(np.stack([flat.mean] * 64, axis=-2), np.stack([flat.factor] * 64, axis=-2))
+    repeated = LogitPopulation(np.stack([flat.mean] * 64, axis=-2), np.stack([flat.factor] * 64, axis=-2))
     cluster = information.cluster_evpi(repeated, row.threshold, decision.winner, np.random.default_rng(1))
     assert cluster.value == pytest.approx(row.evpi_cluster, abs=4 * np.hypot(cluster.mcse, row.evpi_cluster_mcse))
 

@@ -24,7 +24,7 @@ def without_data(prior):
     """Independent draws of the nine parameters, and of one study's logits, from chains that have seen no patient."""
     nothing = np.zeros((3, 2), dtype=int)
     sampler = Sampler(nothing, nothing, make_prior(prior), np.random.default_rng(1), chains=1000, warmup=100)
-    draws = posterior.Posterior(sampler, studies=2, chains=1000, thin=25)
+    draws = posterior.MetaPosterior(sampler, studies=2, chains=1000, thin=25)
     draws.extend(6)
     return np.array([*draws.population.parameters().values(), *draws.study(0)]).reshape(12, -1)
 
@@ -67,7 +67,7 @@ def test_rounds_continue_the_chains_and_only_the_studies_are_thinned_to_fit(conf
         counts, prior = np.array([[30, 40], [25, 30], [50, 70]]), make_prior(configured()["prior"])
         trials = np.array([[100, 130], [30, 40], [70, 90]])
         sampler = Sampler(counts, trials, prior, np.random.default_rng(1), chains=4, warmup=10)
-        draws = posterior.Posterior(sampler, studies=2, chains=4, thin=1)
+        draws = posterior.MetaPosterior(sampler, studies=2, chains=4, thin=1)
         for count in rounds:
             draws.extend(count)
         return draws

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, polygamma
 
 import netgain
-from netgain.analyses.sample_size.risks import Risks
+from netgain.analyses.sample_size.risks import RiskDensity
 from netgain.errors import InputError
 from support import REFERENCE, checked
 
@@ -33,13 +33,13 @@ def test_the_published_examples_are_met_exactly(name):
 @given(st.floats(0.001, 1000), st.floats(0.001, 1000))
 def test_beta_risks_give_the_closed_form(a, b):
     exact = a * b / ((a + b) * (a + b + 1)) * (polygamma(1, a + 1) + polygamma(1, b + 1))
-    assert Risks.beta(a, b).slope_information() == pytest.approx(exact, rel=1e-8)
+    assert RiskDensity.beta(a, b).slope_information() == pytest.approx(exact, rel=1e-8)
 
 
 @settings(max_examples=25, deadline=None)
 @given(st.floats(1e-6, 0.999999), st.floats(0.501, 0.9999))
 def test_risks_from_an_auc_average_the_prevalence_and_give_a_size(prevalence, auc):
-    assert Risks.from_auc(prevalence, auc).expected(expit) == pytest.approx(prevalence, rel=1e-8)
+    assert RiskDensity.from_auc(prevalence, auc).expected(expit) == pytest.approx(prevalence, rel=1e-8)
     for keys in (OLD, NEW | {"r2": None}):
         sizes = needed(keys, prevalence=prevalence, auc=auc)
         assert sizes["required"] == sizes.max() > 0

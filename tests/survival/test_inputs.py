@@ -7,7 +7,9 @@ from numpy.testing import assert_allclose
 
 import netgain
 from analyses import Run
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
+from netgain.core.typed import typed
 from netgain.errors import InputError
 from support import ROOT, checked, read
 
@@ -139,7 +141,7 @@ def test_dates_give_days_and_go_no_further(data, saved):
     for column in DATES.values():
         data[column] = pd.to_datetime(data[column]).dt.strftime("%d/%m/%Y")
     config = checked({"cohort": COHORT | {"data": saved(data), "survival": SURVIVAL | {"time": DATES}}})
-    frame = prepare_cohort(config["cohort"], read, bytes(32)).extract.frame()
+    frame = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32)).extract.frame()
     assert list(frame) == ["row", "outcome", "follow_up_time", "follow_up_status", "age"]
     assert_allclose(frame["follow_up_time"], data["days"].astype(float))
 
@@ -155,7 +157,7 @@ def test_twins_keep_the_earliest_event_of_either_cause_or_else_the_longest_follo
         config = checked(
             {"cohort": COHORT | {"data": saved(order), "admission": "stay"}, "baseline": {"formula": "age"}}
         )
-        cohort = prepare_cohort(config["cohort"], read, bytes(32)).cohort
+        cohort = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32)).cohort
         kept = zip(cohort.predictors["age"], cohort.timed.follow_up.time, cohort.timed.follow_up.status, strict=True)
         assert sorted(kept) == [(50, 300, 1), (60, 100, 2), (70, 900, 0)]
         assert [cohort.flow[step] for step in ("twins_removed", "duplicates_removed", "events")] == [3, 2, 1]

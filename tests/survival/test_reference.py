@@ -11,9 +11,11 @@ from analyses import Run
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import fit_baseline
 from netgain.analyses.baseline.tables import coefficients_table, performance_tables
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.dca.curves import Curves
 from netgain.analyses.survival.tables import follow_up_tables
+from netgain.core.typed import typed
 from netgain.evaluation import censored, resamples
 from netgain.evaluation.evaluate import evaluate
 from netgain.evaluation.measures import PERFORMANCE
@@ -146,7 +148,7 @@ def test_the_cohorts_model_and_its_decisions_are_those_of_r(case):
     cohort = {"data": str(DATA / "relapse_sim.csv"), "patient": "patient", "outcome": "status"}
     cohort |= {"predictors": ["age", "stage", "treated", "marker"], "survival": SURVIVAL[case]}
     config = checked({"cohort": cohort, "baseline": {"formula": f"{TERMS} + log(marker)", "bootstrap": 200}})
-    included = prepare_cohort(config["cohort"], read, bytes(32)).cohort
+    included = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32)).cohort
     baseline = fit_baseline(included, BaselineSettings(**config["baseline"]), read, seed=1)
     found = {
         "baseline_coefficients": coefficients_table(baseline),

@@ -11,9 +11,11 @@ from numpy.testing import assert_allclose
 
 import netgain
 from analyses import Run
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.layer.sources import _Flag
 from netgain.analyses.models.release import TABLES, equations_text
+from netgain.core.typed import typed
 from netgain.release.policy import released
 from support import ROOT, checked, read
 
@@ -179,7 +181,7 @@ def test_a_shared_equation_keeps_its_link_and_a_rare_competing_cause_its_secrets
 def test_a_layers_subgroup_is_moved_to_its_own_risk_at_the_horizon(data):
     cohort = {"data": str(ROOT / "data/survival/relapse_sim.csv"), "outcome": "status", "survival": SURVIVAL}
     cohort |= {"predictors": ["treated"], "flags": {"late": {"column": "stage", "equals": "III"}}}
-    included = prepare_cohort(checked({"cohort": cohort})["cohort"], read, bytes(32)).cohort
+    included = prepare_cohort(typed(CohortSettings, checked({"cohort": cohort})["cohort"]), read, bytes(32)).cohort
     late = netgain.compare(data[data["stage"] == "III"], {"m": "status ~ 1"}, survival=SURVIVAL, bootstrap=0)
     rate = _Flag.of(included, "late", "key").event_rate(included.rows)
     assert rate == pytest.approx(late.tables["follow_up"]["observed_risk"].item())

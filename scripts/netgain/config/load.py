@@ -69,7 +69,8 @@ def _repeated_keys(node: yaml.Node | None, path: str | Path, visited: set[int]) 
     visited.add(id(node))
     children = node.value
     if isinstance(node, yaml.MappingNode):
-        children, seen = [value for _, value in node.value], set()
+        children = [value for _, value in node.value]
+        seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
                 yield f"{path}, line {key.start_mark.line + 1}: {key.value} is given twice. Keep one."

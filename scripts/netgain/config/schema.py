@@ -41,7 +41,8 @@ class DataFile(str):
 
     def __new__(cls, path: str, key: str = "", options: dict[str, str] | None = None) -> Self:
         file = super().__new__(cls, path)
-        file.key, file.options = key, options or {}
+        file.key = key
+        file.options = options or {}
         return file
 
     def opening(self, encoding: str | None) -> dict[str, Any]:
@@ -102,7 +103,8 @@ def complete(value: Any, schema: Schema, key: str = "") -> Any:
 
 
 def _complete_mapping(given: dict[Any, Any], schema: Schema, key: str) -> dict[Any, Any]:
-    known, named = schema.get("properties", {}), schema.get("additionalProperties")
+    known = schema.get("properties", {})
+    named = schema.get("additionalProperties")
     prefix = f"{key}." if key else ""
     done = {}
     # Settings come in the schema's order, so that reordering them changes nothing. Named entries keep the user's.

@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Run(Generic[Summary]):
+class SamplingRun(Generic[Summary]):
     """The last round's summary, and why sampling stopped. `draws` is per chain."""
 
     summary: Summary
@@ -30,7 +30,7 @@ def run_until_converged(
     doubling: bool = False,
     resample: bool = True,
     label: str = "sampler",
-) -> Run[Summary]:
+) -> SamplingRun[Summary]:
     """Continue the same warmed-up chains until they pass, or a limit is reached.
 
     Parameters
@@ -44,10 +44,13 @@ def run_until_converged(
     doubling
         Double the total each round (the last round may be short), in place of adding `draws`.
     """
-    total, rounds, more = 0, 0, draws
+    total = 0
+    rounds = 0
+    more = draws
     while True:
         advance(more)
-        total, rounds = total + more, rounds + 1
+        total = total + more
+        rounds = rounds + 1
         summary, passed = assess()
         log.info("%s: %d draws per chain, %s", label, total, "converged" if passed else "not converged")
         more = min(total, max_draws - total) if doubling else draws
@@ -60,4 +63,4 @@ def run_until_converged(
         if reason := next((name for name, met in stops.items() if met), None):
             if not passed:
                 log.warning("%s stopped without converging (%s).", label, reason)
-            return Run(summary, passed, total, rounds, reason)
+            return SamplingRun(summary, passed, total, rounds, reason)

@@ -13,7 +13,7 @@ from typing import IO
 
 from netgain.errors import InputError
 from netgain.limits import MAX_LINE_CHARACTERS
-from netgain.tables.grid import HEADER_WITHIN, Grid, Wanted
+from netgain.tables.grid import HEADER_WITHIN, Grid, WantedColumns
 
 _SEPARATORS = ",;\t|"
 _SQL_FOOTER = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ rows? selected\.|Completion time: \S+")
@@ -73,7 +73,7 @@ def _lines(file: IO[str], place: str) -> Iterator[str]:
         line = file.readline(MAX_LINE_CHARACTERS)
 
 
-def locate(lines: Iterator[str], place: str, wanted: Wanted) -> Grid:
+def locate(lines: Iterator[str], place: str, wanted: WantedColumns) -> Grid:
     """The table under the separator and the header row that hold the wanted columns."""
     head = list(islice(lines, HEADER_WITHIN + 1))
     split = {mark: list(csv.reader(head, delimiter=mark, skipinitialspace=True)) for mark in f"{_SEPARATORS} "}

@@ -41,7 +41,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedColumns:
     """The columns to read: those that must be there, those that may be, and whether all others too."""
 
     required: list[str]
@@ -102,7 +102,7 @@ class Grid:
     sheet: Sheet | None = None
 
 
-def collect(grid: Grid, wanted: Wanted) -> Table:
+def collect(grid: Grid, wanted: WantedColumns) -> Table:
     """Each distinct cell is kept once, so that memory follows the columns asked for and not the file."""
     headers = [as_text(cell) for cell in grid.header]
     if not any(headers):

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from netgain.limits import MAX_COLUMNS, MAX_ROWS
-from netgain.tables.xlsx import MERGED, UNCALCULATED, Survey
+from netgain.tables.xlsx import MERGED, UNCALCULATED, SheetSurvey
 
 _CONTENT = "content.xml"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -22,7 +22,7 @@ def is_ods(path: Path) -> bool:
         return _CONTENT in archive.namelist()
 
 
-def survey(path: Path, sheet: str) -> Survey:
+def survey(path: Path, sheet: str) -> SheetSurvey:
     """How far the sheet's values reach, its hidden rows, and its merged, uncalculated and error cells."""
     last_row = 0
     last_column = 0
@@ -44,7 +44,7 @@ def survey(path: Path, sheet: str) -> Survey:
         if last_row >= top and row.get(f"{_TABLE}visibility") in ("collapse", "filter"):
             hidden.update(range(top, top + min(height, MAX_ROWS)))
         top += height
-    return Survey(last_row, last_column, faults, frozenset(hidden))
+    return SheetSurvey(last_row, last_column, faults, frozenset(hidden))
 
 
 def _rows(path: Path, sheet: str) -> Iterator[ElementTree.Element]:

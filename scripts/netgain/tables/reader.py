@@ -13,7 +13,7 @@ from netgain.errors import InputError, listing, warn
 from netgain.tables import delimited, packages, workbook
 from netgain.tables.cells import as_text
 from netgain.tables.frames import table_of
-from netgain.tables.grid import HEADER_WITHIN, Grid, Wanted, collect
+from netgain.tables.grid import HEADER_WITHIN, Grid, WantedColumns, collect
 from netgain.tables.redcap import without_other_forms
 from netgain.tables.table import Table
 
@@ -57,7 +57,7 @@ def read_table(
         Accept a header without rows.
     """
     source = source if isinstance(source, Source) else Source(source)
-    wanted = Wanted(list(dict.fromkeys(columns)), list(optional), others or not columns)
+    wanted = WantedColumns(list(dict.fromkeys(columns)), list(optional), others or not columns)
     if Path(source.path).suffix.lower() in packages.SUFFIXES:
         table = _from_package(source, wanted)
     else:
@@ -73,12 +73,12 @@ def read_table(
 
 def preview(source: Source) -> Table:
     """Every column whose header occurs once, to see what a file holds. Unreadable cells pass as empty."""
-    everything = Wanted([], [], others=True)
+    everything = WantedColumns([], [], others=True)
     if Path(source.path).suffix.lower() in packages.SUFFIXES:
         return _from_package(source, everything)
     with _located(source, everything) as grid:
         times = Counter(map(as_text, grid.header))
-        return collect(grid, Wanted([name for name in times if name and times[name] == 1], [], others=False))
+        return collect(grid, WantedColumns([name for name in times if name and times[name] == 1], [], others=False))
 
 
 def _existing(source: Source) -> Path:
@@ -88,7 +88,7 @@ def _existing(source: Source) -> Path:
     return path
 
 
-def _from_package(source: Source, wanted: Wanted) -> Table:
+def _from_package(source: Source, wanted: WantedColumns) -> Table:
     path = _existing(source)
     frame, value_labels = packages.read_frame(path)
     headers = [as_text(name) for name in frame.columns]
@@ -101,7 +101,7 @@ def _from_package(source: Source, wanted: Wanted) -> Table:
 
 
 @contextmanager
-def _located(source: Source, wanted: Wanted) -> Iterator[Grid]:
+def _located(source: Source, wanted: WantedColumns) -> Iterator[Grid]:
     path = _existing(source)
     if path.suffix.lower() in workbook.SUFFIXES:
         yield _in_workbook(source, wanted)
@@ -110,7 +110,7 @@ def _located(source: Source, wanted: Wanted) -> Iterator[Grid]:
         yield delimited.locate(lines, path.name, wanted)
 
 
-def _in_workbook(source: Source, wanted: Wanted) -> Grid:
+def _in_workbook(source: Source, wanted: WantedColumns) -> Grid:
     path = Path(source.path)
     sheets = workbook.read_sheets(path, source.sheet)
     found = {sheet.name: wanted.header(sheet.rows[:HEADER_WITHIN]) for sheet in sheets}

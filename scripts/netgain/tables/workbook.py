@@ -127,7 +127,8 @@ def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
         sheet.sheet_format.defaultColWidth = 18
         for row in rows:
             sheet.append([text(sheet, value) if isinstance(value, str) else value for value in row])
-    dated, undated = io.BytesIO(), io.BytesIO()
+    dated = io.BytesIO()
+    undated = io.BytesIO()
     ExcelWriter(book, zipfile.ZipFile(dated, "w")).save()
     with zipfile.ZipFile(dated) as old, zipfile.ZipFile(undated, "w") as new:
         for name in old.namelist():

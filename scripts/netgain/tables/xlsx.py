@@ -18,7 +18,7 @@ _FILLED = rb'"[^>/]*>(?!\s*</)'  # from the end of a cell's address: not a cell 
 
 
 @dataclass(frozen=True)
-class Survey:
+class SheetSurvey:
     """How far the values reach (to column Z at least), and the `faults`, `hidden` and `date1904` of a `Sheet`."""
 
     last_row: int = 0
@@ -43,13 +43,13 @@ def column_letters(number: int) -> str:
     return (column_letters(higher) if higher else "") + chr(ord("A") + last)
 
 
-def survey(path: Path, sheet: str) -> Survey:
+def survey(path: Path, sheet: str) -> SheetSurvey:
     """Of another format than .xlsx nothing is known."""
     if not zipfile.is_zipfile(path):
-        return Survey()
+        return SheetSurvey()
     with zipfile.ZipFile(path) as archive:
         if _INDEX not in archive.namelist():
-            return Survey()
+            return SheetSurvey()
         index = ElementTree.fromstring(archive.read(_INDEX))
         xml = archive.read(_part(archive, index, sheet))
     last = re.match(rb'(?s).* r="[A-Z]+(\d+)' + _FILLED, xml)
@@ -58,7 +58,7 @@ def survey(path: Path, sheet: str) -> Survey:
     if any(node.get("fullCalcOnLoad") in ("1", "true") for node in index):
         faults |= _placeholders(xml)
     hidden = re.findall(rb'row (?=[^>]*\bhidden="(?:1|true)")[^>]*?\br="(\d+)"', xml) if b'hidden="' in xml else []
-    return Survey(
+    return SheetSurvey(
         last_row=int(last[1]) if last else 0,
         last_column=max(map(column_number, columns), default=26),
         faults=faults,

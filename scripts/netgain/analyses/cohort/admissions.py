@@ -96,7 +96,8 @@ def include(extract: Extract) -> Cohort:
         empty = [repr(name) for name, values in extract.predictors.items() if values.isna().all()]
         cause = f"{listing(empty)} is empty throughout" if empty else "Check for columns that are mostly empty"
         raise InputError(f"{extract.place} has no row with the outcome and every predictor. {cause}.")
-    predictors, outcome = extract.predictors.iloc[used], extract.outcome[used].astype(np.int64)
+    predictors = extract.predictors.iloc[used]
+    outcome = extract.outcome[used].astype(np.int64)
     profile = ranks(predictors[predictors.columns[::-1]])
     ids = {role: pd.factorize(codes.iloc[used])[0] for role, codes in extract.ids.items()}
     admission = ids.get("admission", np.arange(len(used)))

@@ -5,17 +5,24 @@ from collections.abc import Iterator
 
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import baseline_equations, fit_baseline
-from netgain.analyses.cohort.study import prepare_cohort
+from netgain.analyses.cohort.settings_typed import CohortSettings
+from netgain.analyses.cohort.study import Prepared, prepare_cohort
 from netgain.config.load import Config
+from netgain.core.typed import typed
 from netgain.report.parts import number
 from netgain.tables.table import Reader
+
+
+def prepared_cohort(config: Config, read: Reader) -> Prepared:
+    """The cohort for any section's check. Its pseudonyms are thrown away, so no key is read or made."""
+    return prepare_cohort(typed(CohortSettings, config["cohort"]), read, secrets.token_bytes(32))
 
 
 def check(config: Config, read: Reader) -> Iterator[str]:
     if config["derived"]["synthetic"]:
         yield "cohort: synthetic, made when the workflow runs"
         return
-    prepared = prepare_cohort(config["cohort"], read, secrets.token_bytes(32))
+    prepared = prepared_cohort(config, read)
     flow = prepared.cohort.flow.items()
     yield "cohort: " + ", ".join(f"{step.replace('_', ' ')} {number(count)}" for step, count in flow)
     yield from (f"cohort: warning: {warning}" for warning in prepared.tables["warnings"]["warning"])

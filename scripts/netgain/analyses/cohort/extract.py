@@ -1,83 +1,27 @@
 """The allow-list: the only columns of an export that go any further, each under its treatment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from netgain.analyses.cohort.pseudonyms import pseudonyms
+from netgain.analyses.cohort.settings_typed import FlagCondition, Layout
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.errors import Problems, warn
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.regression.formula import parse_formula
-from netgain.sample.codebook import Codebook, Declared
+from netgain.sample.codebook import Codebook
 from netgain.sample.columns import Column, Use, read_column, require_declared_columns, uses_of, with_missing
 from netgain.sample.follow_up import read_follow_up
 from netgain.sample.labels import meaning
-from netgain.survival.endpoint import Endpoint
 from netgain.tables.cells import Labelled, as_code
 from netgain.tables.table import Objects, Table
 
 _TOP_AGE = 90
 _MEASURED = 10  # more distinct numbers than this are a measurement, not a mistyped yes/no
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Which column of the export is what; the keys of the config's `cohort`, and the baseline's formula."""
-
-    outcome: str
-    predictors: Mapping[str, str]
-    patient: str | None
-    admission: str | None
-    date: str | None
-    date_format: str | None
-    flags: Mapping[str, list[dict[str, Any]]]
-    keep: Mapping[str, str]
-    missing: Declared
-    real: Declared
-    yes_words: Declared
-    no_words: Declared
-    levels: Mapping[str, Sequence[str]]
-    incomplete: str
-    formula: str | None
-    survival: Mapping[str, Any] | None
-
-    @property
-    def endpoint(self) -> Endpoint | None:
-        return Endpoint.of(self.survival) if self.survival else None
-
-    @property
-    def codebook(self) -> Codebook:
-        """The keys for reading rows, with each predictor's name replaced by its column."""
-
-        def by_column(declared: Any) -> Any:
-            if not isinstance(declared, Mapping):
-                return declared
-            return {self.predictors.get(name, name): cells for name, cells in declared.items()}
-
-        keys = (self.missing, self.real, self.yes_words, self.no_words, self.levels)
-        missing, real, yes_words, no_words, levels = map(by_column, keys)
-        return Codebook(missing, real, yes_words, no_words, levels, section="cohort.")
-
-    @property
-    def ids(self) -> list[str]:
-        return [column for column in (self.patient, self.admission) if column]
-
-    @property
-    def treatments(self) -> dict[str, str]:
-        """Every column that is read, and what is done with it."""
-        treatments = {rule["column"]: "flag" for rules in self.flags.values() for rule in rules}
-        treatments |= {
-            **dict.fromkeys(self.endpoint.time if self.endpoint else (), "follow-up time"),
-            **self.keep,
-            **dict.fromkeys(self.predictors.values(), "predictor"),
-            self.outcome: "outcome",
-        }
-        roles = {self.date: "year", self.admission: "code", self.patient: "code"}
-        return treatments | {column: treatment for column, treatment in roles.items() if column}
 
 
 @dataclass(frozen=True)
@@ -136,10 +80,9 @@ def extract(table: Table, layout: Layout, key: bytes) -> Extract:
     for name, column in layout.predictors.items():
         with problems.noted():
             predictors[name] = _predictor(table, column, uses.get(name), layout)
-    for role, source in (("patient", layout.patient), ("admission", layout.admission)):
-        if source:
-            with problems.noted():
-                ids[role] = pseudonyms(with_missing(table, source, codebook).identifiers(source), key, role)
+    for role, column in layout.id_columns.items():
+        with problems.noted():
+            ids[role] = pseudonyms(with_missing(table, column, codebook).identifiers(column), key, role)
     for name, conditions in layout.flags.items():
         with problems.noted():
             flags[name] = _flag(table, name, conditions, codebook)
@@ -151,17 +94,32 @@ def extract(table: Table, layout: Layout, key: bytes) -> Extract:
             kept[column] = _treated(table, column, treatment, layout, key)
     problems.raise_any()
 
-    frames = [pd.DataFrame(part, index=range(len(table)), copy=False) for part in (ids, predictors, flags, kept)]
-    coded = [column for column, treatment in layout.keep.items() if treatment == "code"]
-    result = Extract(table.place, table.rows, frames[0], outcome, frames[1], frames[2], frames[3], coded)
-    result = replace(result, imputes=layout.incomplete == "impute", timed=timed)
-    for role, codes in ids.items():
-        absent = pd.isna(codes) & result.complete
-        if role == "patient" and "admission" in ids and absent.any():  # another row of the admission may name them
-            named = result.ids["admission"][~pd.isna(codes) & ~np.isnan(outcome)]
-            absent &= ~(result.ids["admission"].isin(named) & result.predictors.isna().any(axis=1)).to_numpy()
-        table.require(getattr(layout, role), ~absent, f"is missing. Every included row needs its {role} id")
+    framed = partial(pd.DataFrame, index=range(len(table)), copy=False)
+    result = Extract(
+        place=table.place,
+        rows=table.rows,
+        ids=framed(ids),
+        outcome=outcome,
+        predictors=framed(predictors),
+        flags=framed(flags),
+        kept=framed(kept),
+        coded=[column for column, treatment in layout.keep.items() if treatment == "code"],
+        imputes=layout.incomplete == "impute",
+        timed=timed,
+    )
+    _require_ids(table, layout, result)
     return result
+
+
+def _require_ids(table: Table, layout: Layout, extracted: Extract) -> None:
+    """A row with gaps may lack its patient, if another row of its admission names one."""
+    ids = extracted.ids
+    for role, column in layout.id_columns.items():
+        absent = ids[role].isna().to_numpy() & extracted.complete
+        if role == "patient" and layout.admission and absent.any():
+            named = ids["admission"][ids[role].notna() & ~np.isnan(extracted.outcome)]
+            absent &= ~(ids["admission"].isin(named) & extracted.predictors.isna().any(axis=1)).to_numpy()
+        table.require(column, ~absent, f"is missing. Every included row needs its {role} id")
 
 
 def _outcome(table: Table, layout: Layout) -> tuple[Floats, TimeToEvent | None]:
@@ -191,21 +149,21 @@ def _ordered(column: Column) -> Floats | Objects | pd.Categorical:
     return column.values if column.levels is None else pd.Categorical(column.values, column.levels)
 
 
-def _flag(table: Table, name: str, conditions: list[dict[str, Any]], codebook: Codebook) -> pd.Series:
+def _flag(table: Table, name: str, conditions: Sequence[FlagCondition], codebook: Codebook) -> pd.Series:
     """True where every condition holds, false where one fails, and otherwise missing."""
     flag = pd.Series(True, range(len(table)), dtype="boolean")
     for condition in conditions:
-        flag &= _meets(with_missing(table, condition["column"], codebook), codebook, **condition)
+        flag &= _meets(with_missing(table, condition.column, codebook), codebook, condition)
     if not flag.any():
         warn(f"cohort.flags.{name} is true in no row of {table.place}. Check its columns and values.")
     return flag
 
 
-def _meets(
-    table: Table, codebook: Codebook, column: str, equals: list[Any] | None = None, present: bool | None = None
-) -> Any:
+def _meets(table: Table, codebook: Codebook, condition: FlagCondition) -> pd.Series:
+    column = condition.column
+    equals = condition.equals
     if equals is None:
-        return table.present(column) == present
+        return pd.Series(table.present(column) == condition.present)
     words = dict.fromkeys(map(str.casefold, codebook.cells("yes_words", column)), 1.0)
     words |= dict.fromkeys(map(str.casefold, codebook.cells("no_words", column)), 0.0)
 
@@ -222,7 +180,7 @@ def _meets(
         by_code = isinstance(cell, Labelled) and as_code(float(cell)) in exact
         return by_code or as_code(cell) in exact or sense(cell) in alike
 
-    return pd.array(table.parse(column, matches), dtype="boolean")
+    return pd.Series(table.parse(column, matches), dtype="boolean")
 
 
 def _treated(

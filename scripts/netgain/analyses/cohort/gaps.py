@@ -1,10 +1,8 @@
 """The cohort's gaps: its imputation, the whole profiles that follow, and the tables of what is missing."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +10,7 @@ import pandas as pd
 from netgain.analyses.cohort.admissions import Cohort, Imputed, gaps_shared, ranks
 from netgain.analyses.cohort.extract import Extract
 from netgain.analyses.cohort.samples import cohort_columns, cohort_sample, sites_among
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.core.frames import Tables
 from netgain.errors import InputError
 from netgain.imputation.tables import gap_warnings
@@ -24,12 +23,12 @@ from netgain.sample.sample import Sample
 _MOST_IMPUTED_ROWS = 200_000
 
 
-def imputed(cohort: Cohort, settings: Mapping[str, Any]) -> Cohort:
-    """The cohort with its gaps imputed, if it has any. `settings` is the config's `cohort`."""
+def imputed(cohort: Cohort, settings: CohortSettings) -> Cohort:
+    """The cohort with its gaps imputed, if it has any."""
     observed = cohort.predictors
-    if settings["imputing"] is None or observed.notna().all(axis=None):
+    if settings.imputing is None or observed.notna().all(axis=None):
         return cohort
-    formula = parse_formula(settings["formula"] or "1")
+    formula = parse_formula(settings.formula or "1")
     # Given equations and later sections may read any predictor, whether or not the formula has it.
     terms = [
         *formula.terms,
@@ -37,7 +36,7 @@ def imputed(cohort: Cohort, settings: Mapping[str, Any]) -> Cohort:
         *(Term(name) for name in observed.columns if name not in formula.variables),
     ]
     try:
-        plan = Imputing.of(settings["imputing"], terms)
+        plan = Imputing.of(settings.imputing, terms)
         assert plan is not None
         plan = replace(plan, factors=cohort.coded)
         plain = cohort_sample(cohort)

@@ -1,13 +1,12 @@
 """Which allele a file counts, copies of a haplotype, and the usual checks of a SNP."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 from scipy.special import gammaln, softmax
 
+from netgain.analyses.cohort.settings_typed import GeneticTerm
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError
 
@@ -49,32 +48,32 @@ class Reading:
 
 
 def orient(
-    name: str, term: Mapping[str, Any], variant: CountedSnp, dosage: Floats, strand: str | None, place: str, key: str
+    name: str, term: GeneticTerm, variant: CountedSnp, dosage: Floats, strand: str | None, place: str, key: str
 ) -> Reading:
     """Whether `variant` counts the risk allele of the term `name`, on whichever strand its alleles fit.
 
     An A/T or C/G SNP fits both. Then the `strand` that the user gave decides, or else the term's frequency.
     """
-    if not term["risk"][variant.snp]:
+    risk = (term.risk[variant.snp] or "").upper()
+    if not risk:
         raise InputError(
             f"{place} is the term {name}, whose risk allele is not given. Set layer.terms.{name}.risk_allele."
         )
-    risk = term["risk"][variant.snp].upper()
-    expected = term["frequency"] if len(term["risk"]) == 1 else None
+    expected = term.frequency if len(term.risk) == 1 else None
     fitting = {
         side: counts_risk
         for side in ([strand] if strand else ["forward", "reverse"])
-        if (counts_risk := _counts_risk(variant, risk, (term["other"] or "").upper(), side)) is not None
+        if (counts_risk := _counts_risk(variant, risk, (term.other or "").upper(), side)) is not None
     }
     if not fitting:
-        alleles = f"{risk}/{term['other']}" if term["other"] else f"risk allele {risk}"
+        alleles = f"{risk}/{term.other}" if term.other else f"risk allele {risk}"
         which = f"does not fit the {strand} strand" if strand else "fits neither strand"
         raise InputError(f"{place}: the allele {which} of the term {name} ({alleles}). Check the SNP and its alleles.")
     side = next(iter(fitting))
     if len(set(fitting.values())) == 1:
         return Reading(risk, fitting[side], side, expected)
     counted = np.nanmean(dosage) / 2 if not np.isnan(dosage).all() else 0.5
-    palindromic = bool(term["other"] or variant.other)
+    palindromic = bool(term.other or variant.other)
     if not palindromic and fitting["forward"]:
         return Reading(risk, True, "forward", expected)  # the very allele that was named, and no sign of a second
     if expected and min(abs(expected - 0.5), abs(counted - 0.5)) >= _TELLING:
@@ -118,6 +117,8 @@ def haplotype_copies(copies: Floats, matched: Ints) -> Floats:
     haplotypes = np.array(list(product([1, 0], repeat=copies.shape[1])))  # the first is the one that is wanted
     fits = (genotypes[:, None, None] == haplotypes[:, None] + haplotypes).all(axis=-1)
     frequency = np.full(len(haplotypes), 1 / len(haplotypes))
+    # A pair (h, k) that fits a genotype has a chance ∝ f_h f_k, and holds h twice over both orders:
+    #     expected copies of h = 2 Σ_k pairs[h, k] / Σ pairs,    with pairs (genotypes, haplotypes, haplotypes)
     for _ in range(10_000):
         pairs = fits * np.outer(frequency, frequency)
         expected = 2 * pairs.sum(axis=2) / pairs.sum(axis=(1, 2))[:, None]
@@ -144,7 +145,7 @@ def hardy_weinberg_p(none: int, one: int, two: int) -> float:
     return float(min(chance[chance <= chance[one // 2] * (1 + 1e-9)].sum(), 1))
 
 
-def check(name: str, variant: CountedSnp, reading: Reading | None, copies: Floats) -> dict[str, Any]:
+def check(name: str, variant: CountedSnp, reading: Reading | None, copies: Floats) -> dict[str, object]:
     """A row of `COLUMNS` for the `copies` of the risk allele, or without a `reading` of the counted one."""
     called = copies[~np.isnan(copies)]
     hard = np.rint(called[np.abs(called - np.rint(called)) <= _HARD_CALL]).astype(int)
@@ -160,9 +161,17 @@ def check(name: str, variant: CountedSnp, reading: Reading | None, copies: Float
         "frequency": abs(frequency - expected) > max(_FREQUENCY_OFF, 3 * error),
         "strand": reading is not None and reading.strand == "assumed",
     }
-    values = (
-        *(name, variant.snp, reading and reading.risk_allele, variant.counted, reading and reading.strand),
-        *(len(copies), len(called), len(called) / len(copies), frequency, expected, hwe_p),
-        ";".join(concern for concern, holds in concerns.items() if holds) or "none",
-    )
-    return dict(zip(COLUMNS[1:], values, strict=True))
+    return {
+        "term": name,
+        "snp": variant.snp,
+        "risk_allele": reading and reading.risk_allele,
+        "counted_allele": variant.counted,
+        "strand": reading and reading.strand,
+        "patients": len(copies),
+        "called": len(called),
+        "call_rate": len(called) / len(copies),
+        "frequency": frequency,
+        "expected_frequency": expected,
+        "hwe_p": hwe_p,
+        "concern": ";".join(concern for concern, holds in concerns.items() if holds) or "none",
+    }

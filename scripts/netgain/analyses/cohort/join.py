@@ -5,7 +5,6 @@ The result is read as the export alone would be, so the same guards and pseudony
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,13 +12,11 @@ from numpy.typing import NDArray
 
 from netgain.analyses.cohort import genotypes
 from netgain.analyses.cohort.plink import Genotypes, read_scores
+from netgain.analyses.cohort.settings_typed import CohortSettings, Join
 from netgain.core.arrays import Bools, Ints
 from netgain.errors import InputError
-from netgain.sample.codebook import Codebook
 from netgain.sample.columns import with_missing
 from netgain.tables.table import Objects, Reader, Stored, Table
-
-Settings = Mapping[str, Any]
 
 COLUMNS = ["join", "by", "file_ids", "matched", "unmatched_in_file", "cohort_ids", "unmatched_in_cohort"]
 
@@ -74,18 +71,18 @@ class Joined:
     genotypes: pd.DataFrame
 
 
-def read_joined(settings: Settings, columns: Sequence[str], codebook: Codebook, read: Reader) -> Joined:
-    """The `columns` of the cohort whose `settings` these are, from its export and the files of `join`.
+def read_joined(settings: CohortSettings, read: Reader) -> Joined:
+    """The columns that the cohort needs, from its export and the files of `join`.
 
     A column that a join lists comes from there. Any other comes from the export, or else from the one file that has it.
     """
-    ids = [column for column in (settings["patient"], settings["admission"]) if column]
-    source = {column: name for name, join in settings["join"].items() for column in join["columns"]}
-    sought = [column for column in columns if column not in ids and column not in source]
-    files = {name: _open(join, sought, read) for name, join in settings["join"].items()}
+    columns = list(settings.treatments)
+    source = {column: name for name, join in settings.join.items() for column in join.columns}
+    sought = [column for column in columns if column not in settings.ids and column not in source]
+    files = {name: _open(join, sought, read) for name, join in settings.join.items()}
     held = {column: [name for name, file in files.items() if column in file] for column in sought}
     required = [column for column in columns if column not in source and not held.get(column)]
-    export = read(settings["data"], required, optional=[column for column in sought if held[column]])
+    export = read(settings.data, required, optional=[column for column in sought if held[column]])
     for column in (column for column in sought if column not in export):
         if len(held[column]) > 1:
             first, second = (f"cohort.join.{name}" for name in held[column][:2])
@@ -95,35 +92,45 @@ def read_joined(settings: Settings, columns: Sequence[str], codebook: Codebook, 
     origins = {}
     counts = []
     checks = []
-    for name, join in settings["join"].items():
+    for name, join in settings.join.items():
         key = f"cohort.join.{name}"
         file = files[name]
         table = file.table if isinstance(file, Genotypes) else file
-        own = with_missing(export, settings[join["by"]], codebook).identifiers(settings[join["by"]])
-        index = _match(own, table, join["id"], key, join["by"])
+        id_column = settings.id_columns[join.by]
+        own = with_missing(export, id_column, settings.codebook).identifiers(id_column)
+        index = _match(own, table, join.id, key, join.by)
         matched = np.unique(index[index >= 0])
         in_cohort = len(pd.unique(own[~pd.isna(own)]))
-        sizes = len(table), len(matched), len(table) - len(matched), in_cohort, in_cohort - len(matched)
-        counts.append((name, join["by"], *sizes))
+        counts.append(
+            {
+                "join": name,
+                "by": join.by,
+                "file_ids": len(table),
+                "matched": len(matched),
+                "unmatched_in_file": len(table) - len(matched),
+                "cohort_ids": in_cohort,
+                "unmatched_in_cohort": in_cohort - len(matched),
+            }
+        )
         if isinstance(file, Genotypes):
-            table, rows = file.counted(matched, join["strand"], key)
+            table, rows = file.counted(matched, join.strand, key)
             checks += [{"join": name, **row} for row in rows]
         for column in (column for column in columns if source.get(column) == name):
-            origins[column] = Origin(table, join["columns"].get(column, column), index)
-            _refuse_copy_of_id(table, origins[column].column, join["id"])
+            origins[column] = Origin(table, join.columns.get(column, column), index)
+            _refuse_copy_of_id(table, origins[column].column, join.id)
     table = _beside(export, origins) if origins else export
     checked = pd.DataFrame(checks, columns=genotypes.COLUMNS)
     return Joined(table, list(origins), pd.DataFrame(counts, columns=COLUMNS), checked)
 
 
-def _open(join: Settings, sought: Sequence[str], read: Reader) -> Table | Genotypes:
+def _open(join: Join, sought: Sequence[str], read: Reader) -> Table | Genotypes:
     """The file with its id, the columns that it must have, and those of `sought` that it has."""
-    listed = list(join["columns"].values())
-    if join["kind"] == "raw":
-        return Genotypes.read(join["data"], join["id"], listed, sought, join["terms"], read)
-    if join["kind"] == "sscore":
-        return read_scores(join["data"], join["id"], listed, sought, read)
-    return read(join["data"], [join["id"], *listed], optional=[name for name in sought if name != join["id"]])
+    listed = list(join.columns.values())
+    if join.kind == "raw":
+        return Genotypes.read(join, sought, read)
+    if join.kind == "sscore":
+        return read_scores(join.data, join.id, listed, sought, read)
+    return read(join.data, [join.id, *listed], optional=[name for name in sought if name != join.id])
 
 
 def _match(own: Objects, file: Table, column: str, key: str, role: str) -> Ints:

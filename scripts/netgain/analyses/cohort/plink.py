@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from netgain.analyses.cohort.genotypes import CountedSnp, check, haplotype_copies, orient
+from netgain.analyses.cohort.settings_typed import GeneticTerm, Join
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, nearest
 from netgain.tables.table import Reader, Stored, Table
@@ -37,54 +38,50 @@ class Genotypes:
     variants
         By id, and by their whole header.
     terms
-        The config's terms whose SNPs are all here: `risk` allele by SNP, the `other` allele and `frequency` if known.
+        The config's terms whose SNPs are all here.
     plain
         The variants that are wanted as the file counts them.
     """
 
     table: Table
     variants: Mapping[str, CountedSnp]
-    terms: Mapping[str, Mapping[str, Any]]
+    terms: Mapping[str, GeneticTerm]
     plain: Sequence[str]
 
     @classmethod
-    def read(
-        cls,
-        path: str,
-        id_column: str,
-        listed: Sequence[str],
-        sought: Sequence[str],
-        terms: Mapping[str, Any],
-        read: Reader,
-    ) -> Self:
-        opened = read(path, [id_column])
+    def read(cls, join: Join, sought: Sequence[str], read: Reader) -> Self:
+        """The variants and terms that `join` lists, which must be there, and those of `sought` that are."""
+        terms = join.terms
+        listed = list(join.columns.values())
+        opened = read(join.data, [join.id])
         found = [match for match in map(_HEADER.fullmatch, opened.headers) if match and match["counted"] != "HET"]
         variants = {name: CountedSnp(match[0], *match.groups()) for match in found for name in (match["snp"], match[0])}
-        present = {name: term for name, term in terms.items() if all(snp in variants for snp in term["risk"])}
+        present = {name: term for name, term in terms.items() if all(snp in variants for snp in term.risk)}
         for name in listed:
             if name not in (present if name in terms else variants):
-                snp = next((snp for snp in terms.get(name, {}).get("risk", ()) if snp not in variants), name)
+                needed = terms[name].risk if name in terms else [name]
+                snp = next(snp for snp in needed if snp not in variants)
                 raise InputError(f"{opened.place} has no variant {snp!r}.{nearest(snp, variants)}")
         plain = [name for name in dict.fromkeys([*listed, *sought]) if name in variants and name not in terms]
-        snps = [*plain, *(snp for term in present.values() for snp in term["risk"])]
+        snps = [*plain, *(snp for term in present.values() for snp in term.risk)]
         for snp in snps:
             if sum(match["snp"] == snp for match in found) > 1:
                 raise InputError(f"{opened.place} has several columns for the variant {snp!r}. Export only one.")
-        table = read(path, [id_column, *(variants[snp].header for snp in snps)])
+        table = read(join.data, [join.id, *(variants[snp].header for snp in snps)])
         return cls(replace(table, missing=_MISSING), variants, present, plain)
 
     def __contains__(self, column: str) -> bool:
         return column in self.terms or column in self.plain
 
-    def counted(self, matched: Ints, strand: str | None, key: str) -> tuple[Table, list[dict[str, Any]]]:
+    def counted(self, matched: Ints, strand: str | None, key: str) -> tuple[Table, list[dict[str, object]]]:
         """The file with a column for each term and plain variant, and the checks of each SNP in the rows `matched`."""
         dosages = {name: self._dosage(self.variants[name]) for name in self.plain}
         checks = [check(name, self.variants[name], None, dosages[name][matched]) for name in self.plain]
         for name, term in self.terms.items():
-            if len(term["risk"]) > _MAX_PHASED_SNPS:
+            if len(term.risk) > _MAX_PHASED_SNPS:
                 raise InputError(f"The term {name} has over {_MAX_PHASED_SNPS} SNPs, too many to count from {key}.")
             copies = []
-            for snp in term["risk"]:
+            for snp in term.risk:
                 dosage = self._dosage(self.variants[snp])
                 place = f"{self.table.place}, column {self.variants[snp].header!r}"
                 reading = orient(name, term, self.variants[snp], dosage[matched], strand, place, key)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, Chain, Rows, Tally
+from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, ChainState, SlottedRows, Tally
 from netgain.core.arrays import Floats
 
 
@@ -40,7 +40,7 @@ class Averages:
     strain: Floats
 
     @classmethod
-    def of(cls, rows: Rows, size: int, chains: Chain, tallies: Tally) -> Self:
+    def of(cls, rows: SlottedRows, size: int, chains: ChainState, tallies: Tally) -> Self:
         """At the chains' present positions. The first axis of `chains` and `tallies` is the chain."""
         n = rows.n_subjects
         information = np.nan_to_num(tallies.information[:, :, :n, :size, :size], posinf=0, neginf=0)

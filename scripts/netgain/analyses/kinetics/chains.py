@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from netgain.analyses.kinetics.group import Group
+from netgain.analyses.kinetics.group import ChainGroup
 from netgain.analyses.kinetics.panel import Panel
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.analyses.kinetics.priors import Priors
-from netgain.analyses.kinetics.sweep.arrays import Chain
+from netgain.analyses.kinetics.sweep.arrays import ChainState
 from netgain.core.arrays import Floats, batches
 
 _KEPT_PER_CHAIN = 8000
@@ -57,7 +57,7 @@ class Chains:
     def __init__(self, panel: Panel, priors: Priors, chains: int, t_noise: bool, rng: np.random.Generator) -> None:
         everyone = list(range(len(panel.biomarkers)))
         members = [[b] for b in everyone] if priors.model == "independent" else [everyone]
-        self._groups = [Group(panel, priors, own, chains, t_noise, rng) for own in members]
+        self._groups = [ChainGroup(panel, priors, own, chains, t_noise, rng) for own in members]
         self._size = priors.mean.shape[1]
         self._curves = len(members[0]) * max(panel.n_subjects, 8) * max(1, chains // 8)
         self._chains = chains
@@ -93,7 +93,7 @@ class Chains:
             self.drawn += batch.stop - batch.start
             yield self.drawn
 
-    def _keep(self, traces: list[Chain]) -> None:
+    def _keep(self, traces: list[ChainState]) -> None:
         size = self._size
         mean = np.concatenate([trace.mean[..., :size] for trace in traces], axis=2)
         within = np.stack([trace.within[..., :size, :size] for trace in traces], axis=2)
@@ -101,13 +101,13 @@ class Chains:
         self._population.offer([mean, within, traces[0].between, tau])
         self._subjects.offer([tau, *(trace.theta for trace in traces)])
 
-    def population(self) -> Population:
+    def population(self) -> CurvePopulation:
         mean, within, between, tau = self._population.arrays()
         within_root = np.linalg.inv(np.linalg.cholesky(within).mT)
         between_root = np.linalg.inv(np.linalg.cholesky(between).mT)
         if len(self._groups) > 1:
             between_root = np.tile(np.eye(len(self._groups)), (len(mean), 1, 1))
-        return Population(mean, within_root, between_root, tau**-0.5, self.t_noise)
+        return CurvePopulation(mean, within_root, between_root, tau**-0.5, self.t_noise)
 
     def subjects(self) -> tuple[Floats, Floats]:
         """Their parameters, (draws, biomarkers, parameters, subjects), and the noise's scale in the same draws."""

@@ -14,8 +14,8 @@ from scipy.special import gammaln, log_ndtr, softmax, stdtr
 from netgain.analyses.kinetics import curve
 from netgain.analyses.kinetics.names import T_DEGREES
 from netgain.analyses.kinetics.panel import EXACT, Panel
-from netgain.analyses.kinetics.population import Population
-from netgain.analyses.kinetics.posterior import Posterior
+from netgain.analyses.kinetics.population import CurvePopulation
+from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.core.arrays import Floats, Ints, batches
 
 POINTS = 2000
@@ -48,7 +48,7 @@ class Marginal:
     are one matrix product. Censored rows and t noise have no such form, so they are interpolated in the noise's scale.
     """
 
-    def __init__(self, population: Population, biomarkers: list[int]) -> None:
+    def __init__(self, population: CurvePopulation, biomarkers: list[int]) -> None:
         self._biomarkers = biomarkers
         self._t_noise = population.t_noise
         covariance = np.block([[population.covariance(b, c) for c in biomarkers] for b in biomarkers])
@@ -132,7 +132,7 @@ def _student_points(draws: Floats, rng: np.random.Generator) -> tuple[Floats, Fl
     return draws.mean(axis=0)[:, None] + root @ standard, log_density
 
 
-def leave_subjects_out(panel: Panel, posterior: Posterior, model: str, rng: np.random.Generator) -> LeftOut:
+def leave_subjects_out(panel: Panel, posterior: CurvePosterior, model: str, rng: np.random.Generator) -> LeftOut:
     """Truncated importance sampling (Ionides 2008) of the posterior without each subject in turn."""
     population = posterior.population.thinned(POPULATION_DRAWS)
     everyone = list(range(len(panel.biomarkers)))
@@ -182,7 +182,8 @@ def compare(left_out: Mapping[str, LeftOut], converged: Mapping[str, bool]) -> p
     best = elpd.sum(axis=1).argmax()
     table = pd.DataFrame({"model": list(left_out)})
     for total, error, values in (("elpd", "elpd_se", elpd), ("elpd_diff", "diff_se", elpd - elpd[best])):
-        table[total], table[error] = values.sum(axis=1), np.sqrt(n_subjects) * values.std(axis=1, ddof=1)
+        table[total] = values.sum(axis=1)
+        table[error] = np.sqrt(n_subjects) * values.std(axis=1, ddof=1)
     table["n_unreliable"] = [found.n_unreliable for found in left_out.values()]
     others = table.drop(index=best)
     clear = len(others) > 0 and (-others["elpd_diff"] > 2 * others["diff_se"]).all()

@@ -18,7 +18,8 @@ def log_peak(theta: Floats) -> Floats:
 
 def coefficients(theta: Floats) -> Floats:
     """What `evaluate` needs of each curve, stacked on the first axis, so that it is computed once per curve."""
-    top, t1 = log_peak(theta), np.exp(theta[2])
+    top = log_peak(theta)
+    t1 = np.exp(theta[2])
     rise = [top, t1, (top - theta[0]) / t1]
     if len(theta) == 4:
         return np.array([*rise, np.exp(theta[3])])

@@ -15,8 +15,8 @@ from netgain.analyses.kinetics.curve import log_curve, log_features, natural
 from netgain.analyses.kinetics.design import Seen, seen
 from netgain.analyses.kinetics.names import PARAMETERS
 from netgain.analyses.kinetics.panel import Panel
-from netgain.analyses.kinetics.population import Population, evenly, quantity_names
-from netgain.analyses.kinetics.posterior import Posterior
+from netgain.analyses.kinetics.population import CurvePopulation, evenly, quantity_names
+from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.re_exposure import re_exposed
 from netgain.analyses.kinetics.sampler import sample
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Fit:
+class CurveFit:
     """Tables are by output name. The subjects' draws are summarised in `subject_tables`, and not kept.
 
     `features` has the diagnostics of the typical curve's parameters, and `seen` what the visits show of each biomarker.
@@ -43,7 +43,7 @@ class Fit:
     stratum: str
     model: str
     biomarkers: tuple[str, ...]
-    population: Population
+    population: CurvePopulation
     left_out: LeftOut
     converged: bool
     features: pd.DataFrame
@@ -52,12 +52,12 @@ class Fit:
     subject_tables: dict[str, pd.DataFrame]
 
 
-def place(name: str, panel: Panel | Fit, model: str) -> str:
+def place(name: str, panel: Panel | CurveFit, model: str) -> str:
     """For messages."""
     return f"kinetics.{name}, stratum {panel.stratum}, {model} model"
 
 
-def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> Fit:
+def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> CurveFit:
     """Sample and summarise. `settings` holds `priors`, `noise`, `sampler`, `interval` and `seed`."""
     rng = stream(settings["seed"], "kinetics", name, panel.stratum, model)
     priors = Priors.of(settings["priors"], model, panel)
@@ -83,7 +83,7 @@ def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> Fit
         "subject_curves": subjects.subject_curves(panel, posterior, interval),
         "re_exposed": suspects,
     }
-    return Fit(
+    return CurveFit(
         stratum=panel.stratum,
         model=model,
         biomarkers=panel.biomarkers,
@@ -97,7 +97,7 @@ def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> Fit
     )
 
 
-def population_table(posterior: Posterior, interval: float = 0.95) -> pd.DataFrame:
+def population_table(posterior: CurvePosterior, interval: float = 0.95) -> pd.DataFrame:
     """Every population quantity with its diagnostics. `lower` and `upper` are the limits of the `interval`."""
     draws = posterior.quantities.reshape(len(posterior.keys), -1)
     found = posterior.diagnostics
@@ -114,7 +114,7 @@ def population_table(posterior: Posterior, interval: float = 0.95) -> pd.DataFra
     )
 
 
-def _curve_diagnostics(panel: Panel, posterior: Posterior) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _curve_diagnostics(panel: Panel, posterior: CurvePosterior) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Of each parameter of the typical curves; and the worst of their levels over the days observed.
 
     Curves can converge where the parameters that trade off against each other do not.
@@ -135,19 +135,19 @@ def _curve_diagnostics(panel: Panel, posterior: Posterior) -> tuple[pd.DataFrame
     return table, {"curve_max_rhat": rhat, "curve_min_ess_bulk": ess, "curves_converged": CONVERGED.met(rhat, ess)}
 
 
-def _seen(panel: Panel, priors: Priors, population: Population) -> dict[str, Seen]:
+def _seen(panel: Panel, priors: Priors, population: CurvePopulation) -> dict[str, Seen]:
     features = log_features(population.mean.T)
     t1, half_time = (natural(np.median(features[name], axis=-1)) for name in ("t1", "half_time"))
     narrowing = features["t1"].std(axis=-1) * np.sqrt(priors.mean_precision[PARAMETERS.index("log_t1")])
     return {name: seen(panel, b, t1[b], half_time[b], narrowing[b]) for b, name in enumerate(panel.biomarkers)}
 
 
-def _worst(posterior: Posterior) -> Ints:
+def _worst(posterior: CurvePosterior) -> Ints:
     found = posterior.diagnostics
     return np.argsort(-CONVERGED.shortfall(found.rhat, found.ess_bulk), kind="stable")[:_TRACED_QUANTITIES]
 
 
-def _diagnostics(posterior: Posterior) -> pd.DataFrame:
+def _diagnostics(posterior: CurvePosterior) -> pd.DataFrame:
     found = posterior.diagnostics
     row = {
         "chains": posterior.quantities.shape[1],
@@ -163,7 +163,7 @@ def _diagnostics(posterior: Posterior) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _traces(posterior: Posterior) -> pd.DataFrame:
+def _traces(posterior: CurvePosterior) -> pd.DataFrame:
     """Thinned chains of the quantities that are furthest from converged."""
     worst = _worst(posterior)
     stored = posterior.quantities.shape[2]

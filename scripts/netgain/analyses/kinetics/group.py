@@ -13,7 +13,7 @@ from netgain.analyses.kinetics.sweep.arrays import (
     NO_SHAPE,
     SIZE,
     SWEEPS,
-    Chain,
+    ChainState,
     JumpDice,
     PopulationDice,
     SubjectDice,
@@ -29,7 +29,7 @@ _START_SD = 0.3
 _LOG_TRADE_SD = 0.5
 
 
-class Group:
+class ChainGroup:
     """Every array of `chains` has the chain on its first axis."""
 
     def __init__(
@@ -58,7 +58,7 @@ class Group:
         if reshape:
             self._tuner.reshape()
 
-    def advance(self, draws: int) -> Chain:
+    def advance(self, draws: int) -> ChainState:
         """That many more draws of each chain, on the first two axes."""
         return self._advance(draws, self._tallies())
 
@@ -68,9 +68,9 @@ class Group:
         self._advance(0, tallies)
         return tallies
 
-    def _advance(self, draws: int, tallies: Tally) -> Chain:
+    def _advance(self, draws: int, tallies: Tally) -> ChainState:
         count = len(self.chains.tau)
-        trace = Chain(*(np.empty((count, draws, *part.shape[1:]), part.dtype) for part in self.chains))
+        trace = ChainState(*(np.empty((count, draws, *part.shape[1:]), part.dtype) for part in self.chains))
         population_dice = self._population_dice((count, draws * SWEEPS))
         jump_dice = self._jump_dice((count, draws, self._tuner.jumps))
         for index in range(count):
@@ -81,7 +81,7 @@ class Group:
             raise FloatingPointError
         return trace
 
-    def _start(self, mean: Floats) -> Chain:
+    def _start(self, mean: Floats) -> ChainState:
         """Subjects scattered about each chain's `mean`, (chains, biomarkers, size)."""
         count, n_biomarkers, size = mean.shape
         n_subjects = self._rows.n_subjects
@@ -92,7 +92,7 @@ class Group:
         theta[:, :, :size, :n_subjects] += self._rng.normal(0, _START_SD, (*mean.shape, n_subjects))
         within = layout.padded(np.tile(np.eye(size) / _START_SD**2, (count, 1, 1)), (SIZE, SIZE))
         between = np.tile(np.eye(n_biomarkers), (count, 1, 1))
-        return Chain(theta, full, within, between, tau=np.ones((count, n_biomarkers)))
+        return ChainState(theta, full, within, between, tau=np.ones((count, n_biomarkers)))
 
     def _tallies(self) -> Tally:
         count, n_biomarkers, _, width = self.chains.theta.shape

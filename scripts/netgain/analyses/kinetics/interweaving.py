@@ -10,7 +10,7 @@ import numpy as np
 from netgain.analyses.kinetics.averages import Averages
 from netgain.analyses.kinetics.layout import in_lanes
 from netgain.analyses.kinetics.proposal import Proposal, unit_uniforms
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, SHIFT, SIZE, Chain, Prior
+from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, SHIFT, SIZE, ChainState, GroupPrior
 from netgain.core.arrays import Floats, Ints
 
 # Moves in a sweep. Where the data say much of each subject, the exact draws mix well by themselves.
@@ -25,7 +25,7 @@ _SHIFT_WEIGHT = 2  # each correlation is moved by two stretches, and each mean b
 class Interweaving:
     """`response` is that of `Tuning`."""
 
-    def __init__(self, prior: Prior) -> None:
+    def __init__(self, prior: GroupPrior) -> None:
         self._prior = prior
         self._proposals = [Proposal() for _ in range(1 + prior.size)]
         self._chances = np.full(1 + prior.size, 1 / (1 + prior.size))
@@ -46,7 +46,7 @@ class Interweaving:
             steps[chosen, :, :size] = own.reshape(len(chosen), len(root) // size, size)
         return kinds, steps.reshape(*shape, *steps.shape[1:])
 
-    def observe(self, trace: Chain) -> None:
+    def observe(self, trace: ChainState) -> None:
         """Note what each kind of move changes by about u.
 
         For the shift that is the means. For the stretch of q it is the log SD of q, and the others' slopes on q.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics.panel import EXACT, Panel
 from netgain.analyses.kinetics.priors import Priors
-from netgain.analyses.kinetics.sweep.arrays import SIZE, JumpWork, Prior, Rows, Work
+from netgain.analyses.kinetics.sweep.arrays import SIZE, GroupPrior, JumpWork, SlottedRows, Work
 from netgain.core.arrays import Floats, Ints
 
 _LANES = 8
@@ -34,7 +34,7 @@ def places_of(panel: Panel) -> Ints:
     return np.argsort(np.argsort(-counts.max(axis=0), kind="stable"))
 
 
-def slotted(panel: Panel, places: Ints, t_noise: bool) -> Rows:
+def slotted(panel: Panel, places: Ints, t_noise: bool) -> SlottedRows:
     """The j-th exact row of every subject's curve goes in one slot, and so does the j-th censored row."""
     n_biomarkers = len(panel.biomarkers)
     rows = pd.DataFrame({"biomarker": panel.biomarker, "censored": panel.side != EXACT, "place": places[panel.subject]})
@@ -50,7 +50,7 @@ def slotted(panel: Panel, places: Ints, t_noise: bool) -> Rows:
         return out
 
     levels = panel.decay_levels()[:, np.argsort(places)]
-    return Rows(
+    return SlottedRows(
         n_subjects=panel.n_subjects,
         t_noise=t_noise,
         first_slot=np.searchsorted(slots["biomarker"].to_numpy(), np.arange(n_biomarkers + 1)),
@@ -64,8 +64,8 @@ def slotted(panel: Panel, places: Ints, t_noise: bool) -> Rows:
     )
 
 
-def prior_of(priors: Priors, biomarkers: list[int]) -> Prior:
-    return Prior(
+def prior_of(priors: Priors, biomarkers: list[int]) -> GroupPrior:
+    return GroupPrior(
         size=priors.mean.shape[1],
         linked=priors.between is not None,
         mean=padded(priors.mean[biomarkers], (SIZE,)),

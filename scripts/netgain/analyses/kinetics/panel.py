@@ -7,7 +7,9 @@ import pandas as pd
 
 from netgain.core.arrays import Floats, Ints
 
-LEFT, EXACT, RIGHT = -1, 0, 1
+LEFT = -1
+EXACT = 0
+RIGHT = 1
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ KEYS = ["quantity", "biomarker", "parameter"]
 
 
 @dataclass(frozen=True)
-class Population:
+class CurvePopulation:
     """Draws of the population's parameters. A covariance is held as a root R, with covariance R R'.
 
     Attributes

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from netgain.analyses.kinetics.convergence import CONVERGED
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.core.arrays import Floats
 from netgain.mcmc.diagnostics import Diagnostics
 
 
 @dataclass(frozen=True)
-class Posterior:
+class CurvePosterior:
     """One fit.
 
     Attributes
@@ -26,7 +26,7 @@ class Posterior:
         Per chain: those discarded, and the others before thinning.
     """
 
-    population: Population
+    population: CurvePopulation
     keys: pd.DataFrame
     quantities: Floats
     diagnostics: Diagnostics

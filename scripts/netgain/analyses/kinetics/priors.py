@@ -9,11 +9,14 @@ import pandas as pd
 
 from netgain.analyses.kinetics.names import PARAMETERS
 from netgain.analyses.kinetics.panel import Panel
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.core.arrays import Floats
 from netgain.mcmc.wishart import bartlett
 
-_LOG_T1, _LOG_K, _LOG_RATE_POWER, _LOG_RATE_EXPONENTIAL = 2.0, -0.7, -3.25, -5.0
+_LOG_T1 = 2.0
+_LOG_K = -0.7
+_LOG_RATE_POWER = -3.25
+_LOG_RATE_EXPONENTIAL = -5.0
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,16 @@ class Priors:
         """From the config's resolved `priors`, in which a mean of None is taken from the data."""
         given = np.array(settings["mean"], dtype=float)
         mean = np.where(np.isnan(given), centre_from_data(panel, len(given)), given)
-        own, factors = settings["independent"], settings["kronecker"]
+        own = settings["independent"]
+        factors = settings["kronecker"]
         omega, nu = (own["omega"], own["nu"]) if model == "independent" else (factors["omega_p"], factors["nu_p"])
         between = None
         if model == "kronecker":
             omega_b = factors["omega_b"]
             scales = [omega_b[name] if isinstance(omega_b, dict) else omega_b for name in panel.biomarkers]
             between = Wishart(np.array(scales, dtype=float), factors["nu_b"] or len(scales) + 1)
-        precision, noise = np.array(settings["mean_precision"], dtype=float), settings["noise"]
+        precision = np.array(settings["mean_precision"], dtype=float)
+        noise = settings["noise"]
         within = Wishart(np.array(omega, dtype=float), nu)
         return cls(model, mean, precision, noise["shape"], noise["rate"], within, between)
 
@@ -62,11 +67,11 @@ class Priors:
         """How many covariance matrices of the parameters there are."""
         return len(self.mean) if self.model == "independent" else 1
 
-    def draw(self, count: int, rng: np.random.Generator) -> Population:
+    def draw(self, count: int, rng: np.random.Generator) -> CurvePopulation:
         n_biomarkers = len(self.mean)
         identity = np.tile(np.eye(n_biomarkers), (count, 1, 1))
         noise_precision = rng.gamma(self.noise_shape, 1 / self.noise_rate, (count, n_biomarkers))
-        return Population(
+        return CurvePopulation(
             self.mean + rng.standard_normal((count, *self.mean.shape)) / np.sqrt(self.mean_precision),
             self.within.covariance_roots((count, self.n_within), rng),
             self.between.covariance_roots((count,), rng) if self.between else identity,

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from netgain.analyses.kinetics.names import PARAMETERS, T_DEGREES
 from netgain.analyses.kinetics.panel import LEFT, RIGHT, Panel
-from netgain.analyses.kinetics.population import Population
+from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.core.arrays import Bools, Floats
 
 _LOG_T1 = PARAMETERS.index("log_t1")
@@ -19,15 +19,15 @@ _FALLING_PEAKS = 2
 _FALSE_ALARM = 0.02  # the chance that noise alone shows a late rise anywhere in a study, even if no level falls
 
 
-def _typical_peaks(population: Population) -> Floats:
+def _typical_peaks(population: CurvePopulation) -> Floats:
     return np.exp(np.median(population.mean[..., _LOG_T1], axis=0))
 
 
-def _late_days(population: Population) -> Floats:
+def _late_days(population: CurvePopulation) -> Floats:
     return np.maximum(_LATE_DAYS, _LATE_PEAKS * _typical_peaks(population))
 
 
-def late_rises(panel: Panel, population: Population) -> Bools:
+def late_rises(panel: Panel, population: CurvePopulation) -> Bools:
     """Which curves rise, from a visit well past the typical peak to a late one, by more than noise explains.
 
     Returns
@@ -49,7 +49,7 @@ def late_rises(panel: Panel, population: Population) -> Bools:
     return found.reshape(-1, panel.n_subjects)
 
 
-def re_exposed(panel: Panel, population: Population, subjects: Floats) -> pd.DataFrame:
+def re_exposed(panel: Panel, population: CurvePopulation, subjects: Floats) -> pd.DataFrame:
     """The measured curves that have a late rise, or more likely than not a late peak.
 
     `subjects` is (draws, biomarkers, parameters, subjects). In the result, `subject` is a rank.

@@ -89,7 +89,8 @@ def unknown_biomarkers(setting: object, biomarkers: list[str], key: str) -> Iter
 
 
 def _rows(table: Table, settings: Mapping[str, Any]) -> pd.DataFrame:
-    columns, problems = settings["columns"], Problems()
+    columns = settings["columns"]
+    problems = Problems()
     found: dict[str, Any] = {}
     unlabelled = "is empty. Fill it in, or remove the row"
     with problems.noted():
@@ -136,17 +137,20 @@ def _values(table: Table, column: str) -> tuple[Floats, Ints]:
 
 def _apply_limits(rows: pd.DataFrame, settings: Mapping[str, Any], key: str) -> Iterator[Note]:
     """Put limits in place of the values beyond them, and yield a note where a limit had to be assumed."""
-    labels, limits = sorted(set(rows["biomarker"])), {}
+    labels = sorted(set(rows["biomarker"]))
+    limits = {}
     for name in ("lower_limit", "upper_limit"):
         given = settings[name]
         if unknown := list(unknown_biomarkers(given, labels, f"{key}.{name}")):
             raise InputError("\n".join(unknown))
         limits[name] = rows["biomarker"].map(given if isinstance(given, dict) else dict.fromkeys(labels, given))
     lower, upper = (limit.astype(float) for limit in limits.values())
-    value, plain = rows["value"], rows["kept"] & (rows["side"] == EXACT)
+    value = rows["value"]
+    plain = rows["kept"] & (rows["side"] == EXACT)
     smallest = value.where(rows["kept"] & (value > 0)).groupby(rows["biomarker"]).transform("min")
     assumed = plain & lower.isna() & (value <= 0)
-    below, above = (plain & (value < lower)) | assumed, plain & (value >= upper)
+    below = (plain & (value < lower)) | assumed
+    above = plain & (value >= upper)
     rows["value"] = value.mask(below, lower.fillna(smallest)).mask(above, upper)
     rows["side"] = rows["side"].mask(below, LEFT).mask(above, RIGHT)
     rows["measured"] = rows["kept"] & (rows["side"] == EXACT)
@@ -159,7 +163,8 @@ def _apply_limits(rows: pd.DataFrame, settings: Mapping[str, Any], key: str) -> 
 
 
 def _check_groups(rows: pd.DataFrame, table: Table, settings: Mapping[str, Any]) -> None:
-    columns, problems = settings["columns"], Problems()
+    columns = settings["columns"]
+    problems = Problems()
     grouping = settings["stratify_by"] or columns["subject"]
     with problems.noted():
         strata = rows.groupby("subject")["stratum"].transform("nunique")

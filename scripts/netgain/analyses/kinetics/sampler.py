@@ -12,7 +12,7 @@ import numpy as np
 
 from netgain.analyses.kinetics.convergence import AIM, CONVERGED
 from netgain.analyses.kinetics.panel import Panel
-from netgain.analyses.kinetics.posterior import Posterior
+from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.analyses.kinetics.priors import Priors, Wishart
 from netgain.analyses.kinetics.re_exposure import late_rises, re_exposed
 from netgain.errors import InputError
@@ -57,7 +57,7 @@ class _Sampling:
         self._chains.forget()
         return bool(found.any())
 
-    def run(self, draws: int, max_draws: int, second_warmup: int) -> Posterior:
+    def run(self, draws: int, max_draws: int, second_warmup: int) -> CurvePosterior:
         """Chains that disagree after their first `draws` may not have arrived. They start over, if the cap allows."""
         self._advance(draws)
         if second_warmup and 4 * draws <= max_draws and not self._present_rhat() <= CONVERGED.rhat:
@@ -72,7 +72,7 @@ class _Sampling:
             if total > self._chains.drawn:
                 self._advance(total - self._chains.drawn)
 
-        def assess() -> tuple[Posterior, bool]:
+        def assess() -> tuple[CurvePosterior, bool]:
             posterior = self._posterior()
             found = posterior.diagnostics
             log.info("%s: R-hat up to %.3f, bulk ESS down to %.0f", self._label, found.rhat.max(), found.ess_bulk.min())
@@ -103,13 +103,13 @@ class _Sampling:
         _, values = population.take(kept.ravel()).quantities(self._model, self._panel.biomarkers)
         return float(diagnose(values.reshape(len(values), self._count, -1)).rhat.max())
 
-    def _posterior(self) -> Posterior:
+    def _posterior(self) -> CurvePosterior:
         population = self._chains.population()
         keys, values = population.quantities(self._model, self._panel.biomarkers)
         values = values.reshape(len(keys), self._count, -1)
         subjects, noise_sd = self._chains.subjects()
         drawn = self._chains.drawn
-        return Posterior(population, keys, values, diagnose(values), subjects, noise_sd, self._discarded, drawn)
+        return CurvePosterior(population, keys, values, diagnose(values), subjects, noise_sd, self._discarded, drawn)
 
 
 @contextmanager
@@ -136,7 +136,7 @@ def sample(
     max_draws: int,
     noise: str = "normal",
     label: str = "kinetics",
-) -> Posterior:
+) -> CurvePosterior:
     """The posterior of the hierarchical model `priors.model`. With a panel of no rows it is the prior.
 
     Parameters
@@ -153,7 +153,7 @@ def sample(
     draws = min(draws, max_draws)
     long_warmup = _LONG_WARMUP * warmup
 
-    def with_t_noise() -> Posterior:
+    def with_t_noise() -> CurvePosterior:
         log.info("%s: some subjects rise late, so the fit moves to t noise", label)
         sampling = _Sampling(panel, priors, chains, True, rng, label)
         sampling.warm_up(warmup + long_warmup)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.kinetics import curve
-from netgain.analyses.kinetics.population import KEYS, Population
+from netgain.analyses.kinetics.population import KEYS, CurvePopulation
 from netgain.errors import InputError
 from netgain.tables.table import Stored, Table
 
@@ -16,11 +16,11 @@ COLUMNS = ["subject", "biomarker", "time_days", "value"]
 RECOVERY = [*KEYS, "truth", "median", "q2_5", "q97_5", "covered", "lower", "upper", "converged"]
 
 
-def truth(recipe: Mapping[str, Any]) -> Population:
+def truth(recipe: Mapping[str, Any]) -> CurvePopulation:
     """The population of a resolved `simulate` block, as a single draw."""
     within_root, between_root = (np.linalg.cholesky(recipe[name]) for name in ("sigma_p", "sigma_b"))
     mean, noise_sd = (np.array([recipe[name]], dtype=float) for name in ("mean", "noise_sd"))
-    return Population(mean, within_root[None, None], between_root[None], noise_sd)
+    return CurvePopulation(mean, within_root[None, None], between_root[None], noise_sd)
 
 
 def simulate(recipe: Mapping[str, Any], rng: np.random.Generator, *, t_noise: bool = False) -> pd.DataFrame:

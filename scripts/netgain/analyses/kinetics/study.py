@@ -10,7 +10,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics import simulate
 from netgain.analyses.kinetics.comparison import compare
-from netgain.analyses.kinetics.fit import Fit
+from netgain.analyses.kinetics.fit import CurveFit
 from netgain.analyses.kinetics.names import MAX_CHAIN_CELLS
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.priors import Priors
@@ -97,7 +97,7 @@ def prior_notes(prior_checks: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def posterior_tables(data: Measurements, fits: Sequence[Fit], settings: Settings, name: str) -> Tables:
+def posterior_tables(data: Measurements, fits: Sequence[CurveFit], settings: Settings, name: str) -> Tables:
     """Every table of the fits, stratum by stratum."""
     found = []
     for panel in data.panels:
@@ -122,7 +122,7 @@ def posterior_tables(data: Measurements, fits: Sequence[Fit], settings: Settings
     return {"recovery": pd.DataFrame(columns=["stratum", "model", *simulate.RECOVERY])} | _stacked(found)
 
 
-def _judged(parameters: pd.DataFrame, fit: Fit) -> pd.DataFrame:
+def _judged(parameters: pd.DataFrame, fit: CurveFit) -> pd.DataFrame:
     """With what may be quoted. A new subject's parameters depend on the whole population, so on the whole fit."""
     table = parameters.merge(fit.features.assign(kind="typical"), how="left")
     converged = np.where(table["kind"] == "typical", table["converged"], fit.converged).astype(bool)
@@ -148,13 +148,13 @@ def _sized(tables: Tables, panel: Panel) -> Tables:
     return sized
 
 
-def subject_tables(fits: Sequence[Fit], subject_rows: pd.DataFrame) -> Tables:
+def subject_tables(fits: Sequence[CurveFit], subject_rows: pd.DataFrame) -> Tables:
     """The tables of single subjects, under their labels."""
     tables = _stacked((fit.stratum, fit.model, fit.subject_tables) for fit in sorted(fits, key=lambda f: f.stratum))
     return {name: labelled(table, subject_rows) for name, table in tables.items()}
 
 
-def design_notes(data: Measurements, fits: Sequence[Fit], settings: Settings) -> Iterator[Note]:
+def design_notes(data: Measurements, fits: Sequence[CurveFit], settings: Settings) -> Iterator[Note]:
     """What was not fitted, and what the visits cannot show under some model."""
     for panel in data.panels:
         where = _within(data, panel.stratum)

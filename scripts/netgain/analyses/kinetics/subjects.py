@@ -5,7 +5,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics import curve
 from netgain.analyses.kinetics.panel import EXACT, LEFT, RIGHT, Panel
-from netgain.analyses.kinetics.posterior import Posterior
+from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.analyses.kinetics.summaries import default_times, grid, quantiles, with_quantiles
 from netgain.core.arrays import batches
 
@@ -13,12 +13,12 @@ SHOWN_SUBJECTS = 12
 _CELLS = 300_000
 
 
-def _theta(posterior: Posterior, subjects: slice | np.ndarray) -> np.ndarray:
+def _theta(posterior: CurvePosterior, subjects: slice | np.ndarray) -> np.ndarray:
     """(parameters, subjects, biomarkers, draws)"""
     return posterior.subjects[..., subjects].transpose(2, 3, 1, 0).astype(float, order="C")
 
 
-def subject_parameters(panel: Panel, posterior: Posterior, interval: float = 0.95) -> pd.DataFrame:
+def subject_parameters(panel: Panel, posterior: CurvePosterior, interval: float = 0.95) -> pd.DataFrame:
     parts = []
     for part in batches(panel.n_subjects, posterior.subjects[..., 0].size, _CELLS):
         features = curve.log_features(_theta(posterior, part))
@@ -27,7 +27,7 @@ def subject_parameters(panel: Panel, posterior: Posterior, interval: float = 0.9
     return with_quantiles(labels, np.concatenate(parts, axis=1))
 
 
-def fitted(panel: Panel, posterior: Posterior, rng: np.random.Generator, interval: float = 0.95) -> pd.DataFrame:
+def fitted(panel: Panel, posterior: CurvePosterior, rng: np.random.Generator, interval: float = 0.95) -> pd.DataFrame:
     """The in-sample fit of each row. A censored row has its limit as `value`, and no residual."""
     levels = []
     predicted = []
@@ -57,7 +57,7 @@ def fitted(panel: Panel, posterior: Posterior, rng: np.random.Generator, interva
     )
 
 
-def subject_curves(panel: Panel, posterior: Posterior, interval: float = 0.95) -> pd.DataFrame:
+def subject_curves(panel: Panel, posterior: CurvePosterior, interval: float = 0.95) -> pd.DataFrame:
     """The curves of the subjects with most rows."""
     shown = np.argsort(-np.bincount(panel.subject), kind="stable")[:SHOWN_SUBJECTS]
     times = default_times(panel.time_days.max())

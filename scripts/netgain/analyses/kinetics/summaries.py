@@ -11,7 +11,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics.curve import log_curve, log_features, natural
 from netgain.analyses.kinetics.names import PARAMETERS
-from netgain.analyses.kinetics.population import Population, evenly
+from netgain.analyses.kinetics.population import CurvePopulation, evenly
 from netgain.core.arrays import Floats, batches
 from netgain.core.quantiles import quantiles_at
 
@@ -46,7 +46,9 @@ def default_times(last_day: float) -> Floats:
     return np.append(0, np.geomspace(1 if last_day > 1 else last_day / 100, last_day, 100) if last_day else [])
 
 
-def covariance(population: Population, model: str, biomarkers: Sequence[str], interval: float = 0.95) -> pd.DataFrame:
+def covariance(
+    population: CurvePopulation, model: str, biomarkers: Sequence[str], interval: float = 0.95
+) -> pd.DataFrame:
     """The whole covariance of a subject's parameters and, where the model has them, its rescaled factors."""
 
     def rows(matrix: str, down: Sequence[str], across: Sequence[str], draws: Floats) -> pd.DataFrame:
@@ -72,7 +74,7 @@ class Predictions:
     """The typical subject, a new subject and a new measurement, once for each draw of a population."""
 
     def __init__(
-        self, population: Population, biomarkers: Sequence[str], rng: np.random.Generator, interval: float = 0.95
+        self, population: CurvePopulation, biomarkers: Sequence[str], rng: np.random.Generator, interval: float = 0.95
     ) -> None:
         self._interval = interval
         self._biomarkers = biomarkers

@@ -8,7 +8,7 @@ from netgain.analyses.kinetics.averages import Averages
 from netgain.analyses.kinetics.interweaving import Interweaving
 from netgain.analyses.kinetics.layout import in_lanes
 from netgain.analyses.kinetics.proposal import UNIFORM_SD, Proposal, unit_uniforms
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, Chain, Prior, Rows, Tally, Tuning
+from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, ChainState, GroupPrior, SlottedRows, Tally, Tuning
 from netgain.core.arrays import Floats
 
 _ACCEPTANCE_ALONE = 0.44  # the best for a step of a single number
@@ -31,7 +31,7 @@ class Tuner:
         How many peak jumps a draw has, and each curve's chance to lead one.
     """
 
-    def __init__(self, rows: Rows, prior: Prior, theta: Floats) -> None:
+    def __init__(self, rows: SlottedRows, prior: GroupPrior, theta: Floats) -> None:
         self._rows = rows
         self._prior = prior
         self._walk = Proposal()
@@ -54,7 +54,7 @@ class Tuner:
         """(*shape, biomarkers)"""
         return unit_uniforms((*shape, len(self._walk_root)), rng) * self._noise.root[:, 0, 0]
 
-    def observe(self, chains: Chain, tallies: Tally) -> None:
+    def observe(self, chains: ChainState, tallies: Tally) -> None:
         """Count the chains' present positions towards the next shapes. The first axis of both is the chain."""
         seen = Averages.of(self._rows, self._prior.size, chains, tallies)
         self._window = self._window.joined(seen) if self._window else seen

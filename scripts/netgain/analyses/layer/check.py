@@ -1,12 +1,11 @@
 """The layer's own files: haplotypes, draws and tables of profiles, and whether each scenario finds its effects."""
 
-import secrets
 from collections.abc import Iterator
 from functools import cache
 
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import baseline_equations, fit_baseline
-from netgain.analyses.cohort.study import prepare_cohort
+from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.evidence.synthesis import synthesise
 from netgain.analyses.layer.effects import Evidence, build_effects, read_draws
 from netgain.analyses.layer.inputs import ScenarioInputs
@@ -49,7 +48,7 @@ def _clinical(config: Config, read: Reader) -> Clinical | None:
     if config["derived"]["synthetic"]:
         return None
     try:
-        cohort = prepare_cohort(config["cohort"], read, secrets.token_bytes(32)).cohort
+        cohort = prepared_cohort(config, read).cohort
         settings = BaselineSettings(**config["baseline"] | {"bootstrap": 0})
         return Clinical(cohort, baseline_equations(cohort, fit_baseline(cohort, settings, read, seed=0)), None)
     except InputError:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from netgain.analyses.cohort.admissions import Cohort
+from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.layer.dependence import Learned
 from netgain.analyses.layer.effects import Effect
@@ -17,6 +18,7 @@ from netgain.analyses.layer.measured import measured_values
 from netgain.analyses.layer.plan import Settings
 from netgain.core.arrays import Floats, Ints
 from netgain.core.streams import stream
+from netgain.core.typed import typed
 from netgain.errors import InputError, listing
 from netgain.outcomes.ordinal import Ordinal
 from netgain.prediction.model import Model
@@ -108,7 +110,7 @@ def _read_as_cohort(path: str, columns: Sequence[str], settings: Settings, read:
     unread = set(settings["keep"]) - set(variables)
     for key in (key for key in _DECLARED if isinstance(settings[key], Mapping)):
         own[key] = {name: cells for name, cells in settings[key].items() if name not in unread}
-    return prepare_cohort({**settings, **own}, read, bytes(32)).cohort
+    return prepare_cohort(typed(CohortSettings, {**settings, **own}), read, bytes(32)).cohort
 
 
 def learn(

@@ -10,7 +10,7 @@ import pandas as pd
 
 from netgain.analyses.meta.assessment import Assessment
 from netgain.analyses.meta.intervals import forest_table
-from netgain.analyses.meta.posterior import Posterior
+from netgain.analyses.meta.posterior import MetaPosterior
 from netgain.analyses.meta.priors import make_prior
 from netgain.analyses.meta.sampler import Sampler
 from netgain.analyses.meta.studies import Studies
@@ -18,7 +18,7 @@ from netgain.analyses.meta.verdict import verdict_row
 from netgain.core.arrays import Floats
 from netgain.core.streams import stream
 from netgain.errors import InputError, listing
-from netgain.mcmc.driver import Run, run_until_converged
+from netgain.mcmc.driver import SamplingRun, run_until_converged
 
 _FEW_STUDIES = 10
 _SHORT_WARMUP = 300
@@ -83,13 +83,13 @@ def meta_analyse(
     return MetaAnalysis(tables, posterior.population.parameters(), bool(tables["verdict"]["converged"].all()))
 
 
-def _sampled(studies: Studies, settings: Mapping[str, Any], seed: int) -> tuple[Posterior, Run[Assessment]]:
+def _sampled(studies: Studies, settings: Mapping[str, Any], seed: int) -> tuple[MetaPosterior, SamplingRun[Assessment]]:
     options = settings["sampler"]
     chains = options["chains"]
     prior = make_prior(settings["prior"])
     rng = stream(seed, "meta", "chains")
     sampler = Sampler(studies.successes, studies.trials, prior, rng, chains=chains, warmup=options["warmup"])
-    posterior = Posterior(sampler, studies=len(studies), chains=chains, thin=options["thin"])
+    posterior = MetaPosterior(sampler, studies=len(studies), chains=chains, thin=options["thin"])
 
     def assess() -> tuple[Assessment, bool]:
         assessment = Assessment(posterior, len(studies), settings, seed)
@@ -107,12 +107,14 @@ def _sampled(studies: Studies, settings: Mapping[str, Any], seed: int) -> tuple[
     return posterior, run
 
 
-def _verdict(studies: Studies, settings: Mapping[str, Any], run: Run[Assessment]) -> dict[str, object]:
+def _verdict(studies: Studies, settings: Mapping[str, Any], run: SamplingRun[Assessment]) -> dict[str, object]:
     row = verdict_row(run.summary.scopes, studies, settings["interval"])
     return {"threshold": settings["threshold"], **row, "converged": run.converged}
 
 
-def _settings_table(studies: Studies, settings: Mapping[str, Any], seed: int, run: Run[Assessment]) -> pd.DataFrame:
+def _settings_table(
+    studies: Studies, settings: Mapping[str, Any], seed: int, run: SamplingRun[Assessment]
+) -> pd.DataFrame:
     hyperparameters = {key: value for key, value in settings["prior"].items() if key != "type"}
     tp, fp, events, non_events = studies.cells.sum(axis=1)
     entries = {

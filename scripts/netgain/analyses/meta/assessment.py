@@ -7,8 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from netgain.analyses.meta.information import Decision, Estimate, cluster_evpi, population_decision, prevalence_evppi
-from netgain.analyses.meta.posterior import Posterior
+from netgain.analyses.meta.information import (
+    Decision,
+    PosteriorMean,
+    cluster_evpi,
+    population_decision,
+    prevalence_evppi,
+)
+from netgain.analyses.meta.posterior import MetaPosterior
 from netgain.analyses.meta.quantities import STRATEGIES, general_scopes, known_scopes, quantities, setting_utilities
 from netgain.core.arrays import Floats
 from netgain.core.quantiles import quantiles_at
@@ -37,7 +43,7 @@ def describe(draws: Floats, interval: float) -> list[float]:
 class Assessment:
     """Each table is computed when first asked for, so a round that fails an early check skips the rest."""
 
-    def __init__(self, posterior: Posterior, studies: int, settings: Mapping[str, Any], seed: int) -> None:
+    def __init__(self, posterior: MetaPosterior, studies: int, settings: Mapping[str, Any], seed: int) -> None:
         self._posterior = posterior
         self._studies = studies
         self._settings = settings
@@ -151,7 +157,7 @@ class Assessment:
         decision = self._decision_of(row)
         return self._passes(decision.evpi) and self._passes(decision.gap)
 
-    def _passes(self, estimate: Estimate) -> bool:
+    def _passes(self, estimate: PosteriorMean) -> bool:
         return estimate.passes(self._voi["sigma_min"], self._voi["tolerance"])
 
     def _in_patients(self, value: float) -> tuple[float, float]:

@@ -1,11 +1,10 @@
 """The meta-analyses' tables of counts, and whether the cohort's sites can be left out in turn."""
 
-import secrets
 from collections.abc import Iterator
 from functools import cache
 
 from netgain.analyses.cohort.admissions import Cohort
-from netgain.analyses.cohort.study import prepare_cohort
+from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.meta.analysis import check_centers
 from netgain.analyses.meta.settings import site_settings
 from netgain.analyses.meta.site_scores import judge_sites
@@ -18,7 +17,7 @@ from netgain.tables.table import Reader
 def check(config: Config, read: Reader) -> Iterator[str]:
     @cache
     def cohort() -> Cohort:
-        return prepare_cohort(config["cohort"], read, secrets.token_bytes(32)).cohort
+        return prepared_cohort(config, read).cohort
 
     problems = Problems()
     for name, analysis in config["meta"].items():

@@ -10,21 +10,24 @@ from typing import Self
 import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 
-from netgain.analyses.meta.population import Population
+from netgain.analyses.meta.population import LogitPopulation
 from netgain.analyses.meta.quantities import probability, setting_utilities, utilities
 from netgain.core.arrays import Floats, batches
 from netgain.errors import InputError
 from netgain.mcmc.diagnostics import MANY_CHAINS, mcse_by_chain
 
-_PREVALENCE_NODES, _ACCURACY_NODES, _GRID_ACCURACY_NODES = 20, 12, 8
+_PREVALENCE_NODES = 20
+_ACCURACY_NODES = 12
+_GRID_ACCURACY_NODES = 8
 _SETTINGS_PER_DRAW = 32
 _GRID_POINTS = (241, 481, 961, 1921, 3841)
-_GRID_DRAWS, _GRID_THINNING = 10_000, 3
+_GRID_DRAWS = 10_000
+_GRID_THINNING = 3
 _MASS_ERROR = 0.001
 
 
 @dataclass(frozen=True)
-class Estimate:
+class PosteriorMean:
     """A posterior mean and its Monte Carlo error."""
 
     value: float
@@ -47,17 +50,18 @@ class Estimate:
 class Decision:
     """The best strategy on average, its lead over the next, and the mean loss from not knowing the draw."""
 
-    expected: list[Estimate]
+    expected: list[PosteriorMean]
     winner: int
-    gap: Estimate
-    evpi: Estimate
+    gap: PosteriorMean
+    evpi: PosteriorMean
 
     @classmethod
     def of(cls, utility: Floats) -> Self:
-        expected = [Estimate.of(strategy) for strategy in utility]
+        expected = [PosteriorMean.of(strategy) for strategy in utility]
         winner, runner_up, _ = sorted(range(3), key=lambda strategy: -expected[strategy].value)
-        gap, loss = utility[winner] - utility[runner_up], utility.max(axis=0) - utility[winner]
-        return cls(expected, winner, Estimate.of(gap), Estimate.of(loss))
+        gap = utility[winner] - utility[runner_up]
+        loss = utility.max(axis=0) - utility[winner]
+        return cls(expected, winner, PosteriorMean.of(gap), PosteriorMean.of(loss))
 
     @property
     def current(self) -> float:
@@ -71,15 +75,16 @@ def _normal_rule(nodes: int) -> tuple[Floats, Floats]:
     return scores[:, None], weights / weights.sum()
 
 
-def _mean_accuracy(population: Population, score: Floats, nodes: int) -> list[Floats]:
+def _mean_accuracy(population: LogitPopulation, score: Floats, nodes: int) -> list[Floats]:
     """Mean sensitivity and specificity of the settings whose prevalence has these (points, draws) scores."""
     scores, weights = _normal_rule(nodes)
     return [weights @ probability(mean[:, None] + sd * scores) for mean, sd in population.accuracy_given(score)]
 
 
-def expected_shares(population: Population) -> Floats:
+def expected_shares(population: LogitPopulation) -> Floats:
     """(3, chains, draws) prevalence, true positives and false positives, averaged over all settings."""
-    flat, (scores, weights) = population.flat(), _normal_rule(_PREVALENCE_NODES)
+    flat = population.flat()
+    scores, weights = _normal_rule(_PREVALENCE_NODES)
     shares = np.empty_like(flat.mean)
     for part in batches(shares.shape[1], _PREVALENCE_NODES * _ACCURACY_NODES):
         some = flat.select(part)
@@ -91,25 +96,25 @@ def expected_shares(population: Population) -> Floats:
     return shares.reshape(population.mean.shape)
 
 
-def population_decision(population: Population, threshold: float) -> Decision:
+def population_decision(population: LogitPopulation, threshold: float) -> Decision:
     """One strategy for all settings. Its `evpi` is the value of knowing their distribution."""
     prevalence, tp, fp = expected_shares(population)
     return Decision.of(utilities(prevalence, tp, fp, threshold))
 
 
-def cluster_evpi(population: Population, threshold: float, winner: int, rng: np.random.Generator) -> Estimate:
+def cluster_evpi(population: LogitPopulation, threshold: float, winner: int, rng: np.random.Generator) -> PosteriorMean:
     """The value of knowing each setting's own prevalence and accuracy, by simulating settings in mirrored pairs."""
     flat = population.flat()
     loss = np.zeros(flat.mean.shape[1])
     for part in batches(len(loss), _SETTINGS_PER_DRAW):
-        some = Population(flat.mean[:, None, part], flat.factor[:, :, None, part])
+        some = LogitPopulation(flat.mean[:, None, part], flat.factor[:, :, None, part])
         scores = rng.standard_normal((3, _SETTINGS_PER_DRAW // 2, part.stop - part.start))
         utility = setting_utilities(some.setting(np.concatenate([scores, -scores], axis=1)), threshold)
         loss[part] = (utility.max(axis=0) - utility[winner]).mean(axis=0)
-    return Estimate.of(loss.reshape(population.mean.shape[1:]))
+    return PosteriorMean.of(loss.reshape(population.mean.shape[1:]))
 
 
-def prevalence_evppi(population: Population, threshold: float, winner: int) -> Estimate:
+def prevalence_evppi(population: LogitPopulation, threshold: float, winner: int) -> PosteriorMean:
     """The value of knowing each setting's prevalence and nothing else.
 
     On a grid of logit prevalence, each strategy's utility is averaged over the draws with their densities as
@@ -119,7 +124,8 @@ def prevalence_evppi(population: Population, threshold: float, winner: int) -> E
     thinned = population.select(slice(None, None, int(np.clip(chains * draws // _GRID_DRAWS, 1, _GRID_THINNING))))
     flat = thinned.flat()
     grid, widths = _prevalence_grid(flat)
-    prevalence, total = probability(grid), flat.mean.shape[1]
+    prevalence = probability(grid)
+    total = flat.mean.shape[1]
     # Too few chains are cut into stretches, whose means are nearly independent too.
     groups = min(chains * -(-MANY_CHAINS // chains), total)
     edges = np.arange(groups + 1) * total // groups
@@ -134,27 +140,29 @@ def prevalence_evppi(population: Population, threshold: float, winner: int) -> E
             sums[group] += np.vecdot(utility, _density(some, score))
     best = sums.sum(axis=0).argmax(axis=0)
     gains = (sums[:, best, np.arange(len(grid))] - sums[:, winner]) @ widths
-    return Estimate(max(gains.sum() / total, 0.0), (gains / np.diff(edges)).std(ddof=1) / np.sqrt(groups))
+    return PosteriorMean(max(gains.sum() / total, 0.0), (gains / np.diff(edges)).std(ddof=1) / np.sqrt(groups))
 
 
-def _density(population: Population, score: Floats) -> Floats:
+def _density(population: LogitPopulation, score: Floats) -> Floats:
     # The cap keeps the exponential clear of the subnormal numbers, on which it is slow.
     return np.exp(np.minimum(score * score, 1000) / -2) / (np.sqrt(2 * np.pi) * population.factor[0, 0])
 
 
-def _prevalence_grid(flat: Population) -> tuple[Floats, Floats]:
+def _prevalence_grid(flat: LogitPopulation) -> tuple[Floats, Floats]:
     """A column of logits and their widths, on which the predictive density integrates to 1.
 
     The points are dense where the settings are and thin out in the tails, so they suit near-identical prevalences
     as well as the very long tails of two or three studies.
     """
-    mean, sd = flat.mean[0], flat.factor[0, 0]
+    mean = flat.mean[0]
+    sd = flat.factor[0, 0]
     centre = np.median(mean)
     scale = np.hypot(np.median(sd), np.median(np.abs(mean - centre)))
     reach = np.arcsinh((np.abs(mean - centre) + 7 * sd).max() / scale)
     for points in _GRID_POINTS:
         steps = np.linspace(-reach, reach, points)
-        grid, widths = centre + scale * np.sinh(steps)[:, None], scale * np.cosh(steps) * (steps[1] - steps[0])
+        grid = centre + scale * np.sinh(steps)[:, None]
+        widths = scale * np.cosh(steps) * (steps[1] - steps[0])
         parts = map(flat.select, batches(len(mean), points))
         mass = sum((widths @ _density(some, some.prevalence_score(grid))).sum() for some in parts) / len(mean)
         if abs(mass - 1) <= _MASS_ERROR:

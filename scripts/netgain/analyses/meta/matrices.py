@@ -44,7 +44,8 @@ def whitener(matrix: Floats, added: Floats) -> Floats:
     pivots = diagonal(matrix) + added
     inverse = np.zeros((3, *pivots.shape))
     first = np.divide(1, np.sqrt(pivots[0]), out=inverse[0, 0])
-    l10, l20 = matrix[1, 0] * first, matrix[2, 0] * first
+    l10 = matrix[1, 0] * first
+    l20 = matrix[2, 0] * first
     second = np.divide(1, np.sqrt(pivots[1] - l10 * l10), out=inverse[1, 1])
     l21 = (matrix[2, 1] - l20 * l10) * second
     np.divide(1, np.sqrt(pivots[2] - l20 * l20 - l21 * l21), out=inverse[2, 2])
@@ -53,7 +54,9 @@ def whitener(matrix: Floats, added: Floats) -> Floats:
 
 def _fill_inverse(inverse: Floats, l10: Floats, l20: Floats, l21: Floats) -> Floats:
     """Complete an inverse that has its diagonal, from the entries below the diagonal of the matrix."""
-    first, second, third = inverse[0, 0], inverse[1, 1], -inverse[2, 2]
+    first = inverse[0, 0]
+    second = inverse[1, 1]
+    third = -inverse[2, 2]
     np.multiply(l10 * first, -second, out=inverse[1, 0])
     np.multiply(l21 * second, third, out=inverse[2, 1])
     np.multiply(l20 * first + l21 * inverse[1, 0], third, out=inverse[2, 0])

@@ -10,7 +10,7 @@ from netgain.core.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Pooled:
+class PooledSites:
     """The mean over `sites` with its confidence limits, their SD `tau`, and the prediction limits for a new one."""
 
     sites: int
@@ -22,7 +22,7 @@ class Pooled:
     new_upper: float = np.nan
 
 
-def pool(estimates: Floats, errors: Floats, interval: float) -> Pooled:
+def pool(estimates: Floats, errors: Floats, interval: float) -> PooledSites:
     """Pool estimates that are normal about their sites' own values, which are normal with variance τ².
 
     τ² is by restricted maximum likelihood. The confidence interval is Hartung and Knapp's on k − 1 degrees of
@@ -38,7 +38,7 @@ def pool(estimates: Floats, errors: Floats, interval: float) -> Pooled:
     variances = errors[usable] ** 2
     sites = len(values)
     if sites < 2:
-        return Pooled(sites)
+        return PooledSites(sites)
     tau = _between_sites(values, variances)
     weights = 1 / (variances + tau**2)
     mean = float(np.average(values, weights=weights))
@@ -46,7 +46,7 @@ def pool(estimates: Floats, errors: Floats, interval: float) -> Pooled:
     error = np.sqrt(max(scatter, 1) / weights.sum())
     margin = stdtrit(sites - 1, (1 + interval) / 2) * error
     reach: float = stdtrit(sites - 2, (1 + interval) / 2) * np.hypot(tau, error) if sites > 2 else np.nan
-    return Pooled(sites, mean, mean - margin, mean + margin, tau, mean - reach, mean + reach)
+    return PooledSites(sites, mean, mean - margin, mean + margin, tau, mean - reach, mean + reach)
 
 
 def _between_sites(values: Floats, variances: Floats) -> float:

@@ -13,7 +13,7 @@ _PAIRS = ((0, 1), (0, 2), (1, 2))
 
 
 @dataclass(frozen=True)
-class Population:
+class LogitPopulation:
     """`mean` is (3, chains, draws), and `factor` (3, 3, chains, draws) is the lower Cholesky factor of Σ."""
 
     mean: Floats

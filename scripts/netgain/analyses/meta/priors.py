@@ -27,11 +27,15 @@ class Heterogeneity(NamedTuple):
 
 def _correlation_factor(angles: Floats, middle: float = 0.0, reach: float = 1.0) -> tuple[Floats, Floats]:
     """The Cholesky factor of the correlations, and the log Jacobian from `angles` to them."""
-    tanh, sech = np.tanh(angles), 1 / np.cosh(angles)
+    tanh = np.tanh(angles)
+    sech = 1 / np.cosh(angles)
     factor = np.zeros((3, *angles.shape))
-    factor[0, 0], factor[1, 0], factor[2, 0] = 1, middle + reach * tanh[0], tanh[1]
+    factor[0, 0] = 1
+    factor[1, 0] = middle + reach * tanh[0]
+    factor[2, 0] = tanh[1]
     factor[1, 1] = sech[0] if reach == 1 else np.sqrt(1 - factor[1, 0] ** 2)
-    factor[2, 1], factor[2, 2] = sech[1] * tanh[2], sech[1] * sech[2]
+    factor[2, 1] = sech[1] * tanh[2]
+    factor[2, 2] = sech[1] * sech[2]
     return factor, np.log(factor[1, 1] * sech[1] * (sech[0] * factor[2, 2]) ** 2)
 
 
@@ -52,7 +56,8 @@ class WeakPrior:
         self._root = np.sqrt(column("tau_etap", "tau_lambdasens0", "tau_lambdaspec0"))
         self._centre = self._root * column("mu_etap", "mu_lambdasens0", "mu_lambdaspec0")
         self._variance_tau = column("tau_varprev", "tau_varsens", "tau_varspec")[:, 0]
-        self._z_mean, self._z_tau = column("mu_zsp", "mu_zss"), column("tau_zsp", "tau_zss")
+        self._z_mean = column("mu_zsp", "mu_zss")
+        self._z_tau = column("tau_zsp", "tau_zss")
         self._middle = (settings["b_csp"] + settings["a_csp"]) / 2
         self._reach = (settings["b_csp"] - settings["a_csp"]) / 2
 
@@ -81,8 +86,10 @@ class WishartPrior:
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         root = np.linalg.cholesky(settings["precision"]).T
-        self._root, self._centre = root[..., None], (root @ settings["mean"])[:, None]
-        self._scale, self._df = np.array(settings["scale"], dtype=float), settings["df"]
+        self._root = root[..., None]
+        self._centre = (root @ settings["mean"])[:, None]
+        self._scale = np.array(settings["scale"], dtype=float)
+        self._df = settings["df"]
 
     def start(self, sd: Floats, jitter: Floats) -> Floats:
         """Coordinates scattered about these standard deviations."""

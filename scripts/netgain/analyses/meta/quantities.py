@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit
 
-from netgain.analyses.meta.population import Population
+from netgain.analyses.meta.population import LogitPopulation
 from netgain.core.arrays import Floats
 from netgain.core.net_benefit import net_benefit
 
@@ -20,7 +20,8 @@ def probability(logits: Floats) -> Floats:
 
 def utilities(prevalence: Floats, tp: Floats, fp: Floats, threshold: float) -> Floats:
     """(3, ...) net benefit of each of `STRATEGIES`, from shares of the population."""
-    model, treat_all = net_benefit(tp, fp, threshold), net_benefit(prevalence, 1 - prevalence, threshold)
+    model = net_benefit(tp, fp, threshold)
+    treat_all = net_benefit(prevalence, 1 - prevalence, threshold)
     return np.stack(np.broadcast_arrays(0.0, model, treat_all))
 
 
@@ -39,7 +40,8 @@ def quantities(logits: Floats, threshold: float) -> dict[str, Floats]:
     missed, false_alarms = probability(-logits[1:])
     _, model, treat_all = utilities(prevalence, prevalence * sensitivity, (1 - prevalence) * false_alarms, threshold)
     odds_ratio = np.exp(np.clip(logits[0] - logit(threshold), -_LOGIT_LIMIT, _LOGIT_LIMIT))
-    above, below = specificity - missed * odds_ratio, sensitivity - false_alarms / odds_ratio
+    above = specificity - missed * odds_ratio
+    below = sensitivity - false_alarms / odds_ratio
     return {
         "prevalence": prevalence,
         "sensitivity": sensitivity,
@@ -57,7 +59,9 @@ def predicted(logits: Floats, threshold: float) -> dict[str, Floats]:
     return found | {"prob_useful": (found["relative_utility"] >= 0).astype(float)}
 
 
-def general_scopes(population: Population, threshold: float, rng: np.random.Generator) -> dict[str, dict[str, Floats]]:
+def general_scopes(
+    population: LogitPopulation, threshold: float, rng: np.random.Generator
+) -> dict[str, dict[str, Floats]]:
     """The nine parameters, the median setting and a new setting, draw by draw."""
     return {
         "parameter": population.parameters(),
@@ -67,7 +71,7 @@ def general_scopes(population: Population, threshold: float, rng: np.random.Gene
 
 
 def known_scopes(
-    population: Population, prevalence: float, threshold: float, rng: np.random.Generator
+    population: LogitPopulation, prevalence: float, threshold: float, rng: np.random.Generator
 ) -> dict[str, dict[str, Floats]]:
     """At a known prevalence: with the pooled accuracy, with the accuracy expected there, and in a new setting."""
     scores = rng.standard_normal(population.mean.shape)

@@ -77,14 +77,18 @@ class Sampler:
     def __init__(
         self, successes: Ints, trials: Ints, prior: Prior, rng: np.random.Generator, *, chains: int, warmup: int
     ) -> None:
-        self._successes, self._trials = successes[..., None].astype(float), trials[..., None].astype(float)
-        self._prior, self._rng, self._sweeps = prior, rng, 0
+        self._successes = successes[..., None].astype(float)
+        self._trials = trials[..., None].astype(float)
+        self._prior = prior
+        self._rng = rng
+        self._sweeps = 0
         # With almost no false negatives at all, say, the mean is far from normal and needs a move of its own.
         self._skewed = np.minimum(successes.sum(axis=1), (trials - successes).sum(axis=1)).min() < _FEW_COUNTS
         self._start(max(chains, _WARMUP_CHAINS))
         for begin, end in pairwise(sorted({round(share * warmup) for share in _REFITS})):
             self._adapt(end - begin)
-        self._position, self._effects = self._position[:, :chains].copy(), self._effects[..., :chains].copy()
+        self._position = self._position[:, :chains].copy()
+        self._effects = self._effects[..., :chains].copy()
         self._point = self._target(self._position)
 
     def draws(self, count: int, thin: int = 1) -> Iterator[Point]:
@@ -107,7 +111,8 @@ class Sampler:
 
     def _adapt(self, sweeps: int) -> None:
         """Run, then refit the stand-ins and the proposal to the later part of that run."""
-        moments, visited = np.zeros((3, *self._trials.shape)), []
+        moments = np.zeros((3, *self._trials.shape))
+        visited = []
         for index, point in enumerate(self.draws(sweeps)):
             if index >= sweeps // 4:
                 visited.append(np.vstack([point.mean, self._position[3:]]))
@@ -140,7 +145,8 @@ class Sampler:
         self._sweeps += 1
 
     def _move_mean(self, frame: _Frame) -> None:
-        old, proposal = self._position[:3], self._mean_proposal
+        old = self._position[:3]
+        proposal = self._mean_proposal
         new = proposal.draw(old.shape[1], self._rng)
         correction = proposal.log_density(old) - proposal.log_density(new)
         self._position[:3], state = move(old, self._point, new, partial(self._locate, frame), self._rng, correction)
@@ -148,10 +154,12 @@ class Sampler:
 
     def _move_effects(self) -> None:
         """Propose each study's effects afresh, or by a random walk, which frees the long tail of a zero cell."""
-        point, old = self._point, self._effects
+        point = self._point
+        old = self._effects
         new = self._rng.standard_normal(old.shape)
         if self._sweeps % 2:
-            new, correction = old + _WALK_SD * new, np.zeros(1)
+            new = old + _WALK_SD * new
+            correction = np.zeros(1)
         else:
             correction = (squared_length(new) - squared_length(old)) / 2
         logits, terms = self._studies(point.mean, point.inverse, point.spread, point.offset + new)
@@ -166,7 +174,8 @@ class Sampler:
 
     def _relocate(self, coordinates: Floats) -> _Frame:
         """Take these coordinates of Σ, or new stand-ins, while μ and θ stay where they are."""
-        frame, mean = self._frame(coordinates), self._point.mean
+        frame = self._frame(coordinates)
+        mean = self._point.mean
         whitened = transposed_times(invert_lower(frame.spread), self._point.logits - mean[:, None])
         self._effects = whitened - frame.pull + times(frame.weighted, mean[:, None])
         self._position = np.vstack([_standardised(frame, mean), coordinates])
@@ -176,7 +185,8 @@ class Sampler:
     def _frame(self, coordinates: Floats) -> _Frame:
         heterogeneity = self._prior(coordinates)
         spread = whitener(gram(heterogeneity.inverse)[:, :, None], self._curvature)
-        weighted, pull = spread * self._curvature, times(spread, self._slope)
+        weighted = spread * self._curvature
+        pull = times(spread, self._slope)
         # With the studies' logits integrated out, each informs μ with the precision (Σ + diag(1/ω))⁻¹.
         precision = gram(heterogeneity.root) - np.einsum("kisc,kjsc->ijc", weighted, weighted)
         shift = transposed_times(heterogeneity.root, heterogeneity.centre) + self._slope.sum(axis=1)

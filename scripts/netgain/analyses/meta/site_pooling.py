@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from netgain.analyses.meta.pooling import Pooled, pool
+from netgain.analyses.meta.pooling import PooledSites, pool
 from netgain.analyses.meta.settings import FromCohort
 from netgain.core.arrays import Floats, ratio
 from netgain.evaluation.scores import Scores
@@ -90,10 +90,10 @@ def added_value(gain: pd.DataFrame, everyone: Scores, source: FromCohort, standa
     return pd.DataFrame(rows).assign(perfect_gain=before.perfect_gain, mcid_rule=rule)[_VALUE_COLUMNS]
 
 
-def _pooled_gain(rows: pd.DataFrame, interval: float) -> Pooled:
+def _pooled_gain(rows: pd.DataFrame, interval: float) -> PooledSites:
     estimate, error, size = rows[["estimate", "se", "n"]].to_numpy(float).T
     if len(rows) > 1 and not estimate.any() and not np.nansum(error):  # the marker moved no one across the threshold
-        return Pooled(len(rows), 0, 0, 0, 0, 0, 0)
+        return PooledSites(len(rows), 0, 0, 0, 0, 0, 0)
     return pool(estimate, _typical_errors(error, size), interval)
 
 

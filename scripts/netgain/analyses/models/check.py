@@ -1,11 +1,10 @@
 """Each analysis's tables, and whether its models can be fitted to them and applied."""
 
-import secrets
 from collections.abc import Callable, Iterator
 from functools import cache
 
 from netgain.analyses.cohort.admissions import Cohort
-from netgain.analyses.cohort.study import prepare_cohort
+from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.models.analysis import Analysis
 from netgain.analyses.models.settings import FitSettings, step_settings
 from netgain.analyses.models.study import fit_analysis
@@ -20,7 +19,7 @@ def check(config: Config, read: Reader) -> Iterator[str]:
         """None if it is still to be made, or has faults, which its own check lists."""
         try:
             synthetic = config["derived"]["synthetic"]
-            return None if synthetic else prepare_cohort(config["cohort"], read, secrets.token_bytes(32)).cohort
+            return None if synthetic else prepared_cohort(config, read).cohort
         except InputError:
             return None
 

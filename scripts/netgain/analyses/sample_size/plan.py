@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from numbers import Real
 
-from netgain.analyses.sample_size.risks import Risks, entropy, log_odds
+from netgain.analyses.sample_size.risks import RiskDensity, entropy, log_odds
 from netgain.errors import listing, nearest
 
 WIDTHS = {"oe_ratio": 0.2, "calibration_slope": 0.2, "auc": 0.1, "net_benefit": 0.2}
@@ -55,13 +55,13 @@ class Plan:
         return self.widths.get(criterion, WIDTHS[criterion])
 
     @cached_property
-    def risks(self) -> Risks:
+    def risks(self) -> RiskDensity:
         if self.logit_normal is not None:
-            return Risks.logit_normal(*self.logit_normal)
+            return RiskDensity.logit_normal(*self.logit_normal)
         if self.risk_beta is not None:
-            return Risks.beta(*self.risk_beta)
+            return RiskDensity.beta(*self.risk_beta)
         assert self.auc is not None
-        return Risks.from_auc(self.prevalence, self.auc)
+        return RiskDensity.from_auc(self.prevalence, self.auc)
 
     @property
     def largest_r2(self) -> float:

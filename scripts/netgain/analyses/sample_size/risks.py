@@ -30,7 +30,7 @@ def log_odds(risk: float) -> float:
 
 
 @dataclass(frozen=True)
-class Risks:
+class RiskDensity:
     """`points` are pairs of log odds and their probability; `mean` is the mean risk."""
 
     points: list[tuple[float, float]]

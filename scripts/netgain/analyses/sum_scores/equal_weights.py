@@ -64,7 +64,8 @@ def equal_weights(scored: SumScore, models: Mapping[str, Model]) -> pd.DataFrame
 
     A component's coefficient, beside the score, is its deviation from the others' common effect.
     """
-    common, alone = models["sum_score"], Model.of(scored.sample, scored.formula())
+    common = models["sum_score"]
+    alone = Model.of(scored.sample, scored.formula())
     rows = [_test("sum_score", common, alone, ["score"]), _test("all", models["all"], common, [])]
     for name in scored.weights:
         if name in scored.varying and len(scored.varying) > 1:

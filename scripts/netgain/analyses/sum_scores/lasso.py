@@ -16,8 +16,10 @@ from netgain.regression.fit import Regression
 from netgain.regression.likelihood import binary_part, row_deviances
 from netgain.sample.sample import Sample
 
-STEPS, _SMALLEST_SHARE = 50, 1e-3
-_MAX_STEPS, _MAX_SWEEPS = 200, 10_000
+STEPS = 50
+_SMALLEST_SHARE = 1e-3
+_MAX_STEPS = 200
+_MAX_SWEEPS = 10_000
 _NOT_CONVERGED = "The LASSO did not converge. Look for components that nearly repeat each other, or set lasso: false."
 
 
@@ -79,10 +81,12 @@ def shrink_deviations(model: Model, z: Floats, fold: Ints) -> Shrinkage:
 
 
 def _cv_table(penalties: Floats, path: Floats, means: Floats, shares: Floats) -> pd.DataFrame:
-    deviance, step = shares @ means, np.arange(STEPS)
+    deviance = shares @ means
+    step = np.arange(STEPS)
     se = np.sqrt(shares @ (means - deviance) ** 2 / (len(shares) - 1))
     best = np.argmin(deviance.round(12))
-    sparse, known = np.argmax(deviance <= deviance[best] + se[best] + 1e-12), np.isfinite(deviance)
+    sparse = np.argmax(deviance <= deviance[best] + se[best] + 1e-12)
+    known = np.isfinite(deviance)
     return pd.DataFrame(
         {
             "step": step + 1,
@@ -101,19 +105,22 @@ def lasso_path(offset: Floats, z: Floats, event: Ints, weights: Floats, penaltie
 
     Proximal Newton steps, halved if they go uphill. Returns (penalties, 1 + components).
     """
-    centre, share = np.average(z, axis=0, weights=weights), (weights / weights.sum())[None]
+    centre = np.average(z, axis=0, weights=weights)
+    share = (weights / weights.sum())[None]
     signed = (np.vstack([offset, np.ones(len(z)), (z - centre).T]) * (2.0 * event - 1)).T
 
     def derivatives(theta: Floats) -> tuple[float, Floats, Floats]:
         value, gradient, information = binary_part(np.r_[1, theta][None], signed, share)
         return value[0], gradient[0, 1:], information[0, 1:, 1:]
 
-    theta, path = np.zeros(1 + z.shape[1]), []
+    theta = np.zeros(1 + z.shape[1])
+    path = []
     value, gradient, information = derivatives(theta)
     for penalty in penalties:
         for _ in range(_MAX_STEPS):
             target = _quadratic_minimum(theta, gradient, information, penalty)
-            step, before = target - theta, penalty * np.abs(theta[1:]).sum() - value
+            step = target - theta
+            before = penalty * np.abs(theta[1:]).sum() - value
             if step @ information @ step < 1e-13:
                 path.append(np.r_[round(target[0] - centre @ target[1:], 12), target[1:]])
                 break
@@ -133,9 +140,11 @@ def _quadratic_minimum(theta: Floats, gradient: Floats, information: Floats, pen
     lean = information[0, 1:] / information[0, 0]
     curvature = information[1:, 1:] - np.outer(lean, information[0, 1:])
     linear = gradient[1:] - lean * gradient[0] + curvature @ theta[1:]
-    deviation, limit = theta[1:].copy(), penalty * (1 + 1e-7)
+    deviation = theta[1:].copy()
+    limit = penalty * (1 + 1e-7)
     for _ in range(_MAX_SWEEPS):
-        signs, on = np.sign(deviation), np.flatnonzero(deviation)
+        signs = np.sign(deviation)
+        on = np.flatnonzero(deviation)
         exact = np.zeros_like(deviation)
         exact[on] = np.linalg.lstsq(curvature[np.ix_(on, on)], (linear - penalty * signs)[on])[0]
         if (np.sign(exact) == signs).all() and (np.abs(linear - curvature @ exact) <= limit).all():

@@ -40,7 +40,8 @@ _STEP_KEYS = {
 
 def resolve(config: Config) -> Iterator[str]:
     for name, analysis in analyses_of(config, "sum_scores").items():
-        key, components = f"sum_scores.{name}", analysis["components"]
+        key = f"sum_scores.{name}"
+        components = analysis["components"]
         analysis["lasso"] = analysis["lasso"] or {"run": False}
         yield from unknown_names(f"{key}.weights", analysis["weights"], components, "components")
         for component in components:

@@ -14,7 +14,7 @@ SWEEPS = 8  # of all the cheap moves in one draw, which ends with the peak jumps
 SHIFT = 0  # the kind of a move of the population. Kind 1 + q stretches parameter q
 
 
-class Rows(NamedTuple):
+class SlottedRows(NamedTuple):
     """The measurements in slots. A slot holds at most one row of each subject, all of one biomarker.
 
     Subjects with more rows come first, so that later slots are short.
@@ -47,7 +47,7 @@ class Rows(NamedTuple):
     decay_level: Floats
 
 
-class Prior(NamedTuple):
+class GroupPrior(NamedTuple):
     """`size` is the number of free parameters. Unless the biomarkers are `linked`, `between` stays the identity."""
 
     size: int
@@ -62,7 +62,7 @@ class Prior(NamedTuple):
     between_nu: float
 
 
-class Chain(NamedTuple):
+class ChainState(NamedTuple):
     """Where a chain is. A subject's parameters have the precision kron(between, within), and the noise has `tau`.
 
     Attributes

@@ -11,7 +11,7 @@ the two are independent under the population, and the offsets have the precision
 import math
 
 from netgain.analyses.kinetics.sweep.arithmetic import cholesky, inlined, inner, solve_lower, solve_upper
-from netgain.analyses.kinetics.sweep.arrays import LOG_T1, SIZE, Chain, JumpWork, Prior, Rows
+from netgain.analyses.kinetics.sweep.arrays import LOG_T1, SIZE, ChainState, GroupPrior, JumpWork, SlottedRows
 from netgain.analyses.kinetics.sweep.likelihood import linearise
 from netgain.core.arrays import Floats
 
@@ -54,7 +54,7 @@ def _invert(matrix: Floats, size: int, root: Floats, out: Floats) -> None:
 
 
 @inner
-def prepare_jumps(prior: Prior, chain: Chain, work: JumpWork) -> None:
+def prepare_jumps(prior: GroupPrior, chain: ChainState, work: JumpWork) -> None:
     """What all jumps under the present population share. `_WITH_PEAK` is each parameter's covariance with log t1."""
     matrices = work.matrices
     _invert(chain.within, prior.size, matrices[_PRECISION], matrices[_CURVATURE])
@@ -70,7 +70,7 @@ def prepare_jumps(prior: Prior, chain: Chain, work: JumpWork) -> None:
 
 
 @inlined
-def _curve(chain: Chain, work: JumpWork, b: int, peak: float, offsets: Floats, each: int) -> None:
+def _curve(chain: ChainState, work: JumpWork, b: int, peak: float, offsets: Floats, each: int) -> None:
     """Fill in `_THETA`, the five parameters of biomarker `b`, from its peak and its `each` offsets."""
     theta = work.vectors[_THETA]
     with_peak = work.vectors[_WITH_PEAK]
@@ -82,7 +82,7 @@ def _curve(chain: Chain, work: JumpWork, b: int, peak: float, offsets: Floats, e
 
 @inner
 def _expand(
-    rows: Rows, chain: Chain, work: JumpWork, who: tuple[int, int, int, int], peaks: Floats, offsets: Floats
+    rows: SlottedRows, chain: ChainState, work: JumpWork, who: tuple[int, int, int, int], peaks: Floats, offsets: Floats
 ) -> float:
     """The offsets' log posterior given the peaks, up to a constant. Fills in its `_GRADIENT` and `_PRECISION`."""
     subject, first, count, each = who
@@ -111,7 +111,9 @@ def _expand(
 
 
 @inner
-def _search(rows: Rows, chain: Chain, work: JumpWork, who: tuple[int, int, int, int], peaks: Floats) -> float:
+def _search(
+    rows: SlottedRows, chain: ChainState, work: JumpWork, who: tuple[int, int, int, int], peaks: Floats
+) -> float:
     """Leave a normal approximation in `_CENTRE`, with its precision's factor L in `_PRECISION`. Returns log det L.
 
     It always starts from offsets of 0, so that it depends on the peaks alone and the way back can be worked out.
@@ -136,7 +138,7 @@ def _search(rows: Rows, chain: Chain, work: JumpWork, who: tuple[int, int, int, 
 
 
 @inner
-def _peak_weight(chain: Chain, work: JumpWork, peaks: Floats, count: int, lead: int) -> float:
+def _peak_weight(chain: ChainState, work: JumpWork, peaks: Floats, count: int, lead: int) -> float:
     """The log density of the peaks under the population, less that under their proposal."""
     variance = work.vectors[_WITH_PEAK, LOG_T1]
     distance = _quadratic(chain.between, peaks, count) / variance
@@ -158,7 +160,14 @@ def _propose_peaks(work: JumpWork, count: int, lead: int, normals: Floats, peaks
 
 @inner
 def jump(
-    rows: Rows, prior: Prior, chain: Chain, work: JumpWork, subject: int, biomarker: int, normals: Floats, bar: float
+    rows: SlottedRows,
+    prior: GroupPrior,
+    chain: ChainState,
+    work: JumpWork,
+    subject: int,
+    biomarker: int,
+    normals: Floats,
+    bar: float,
 ) -> None:
     """One jump, led by `biomarker`. The proposal q does not depend on where the subject is, so
 

@@ -6,7 +6,16 @@ import numpy as np
 
 from netgain.analyses.kinetics.names import T_DEGREES
 from netgain.analyses.kinetics.sweep.arithmetic import HALF, ONE, ZERO, exp, inlined, inner, log1p, single
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, LOG_RISE, LOG_T1, LOG_Y0, NO_SHAPE, SIZE, Rows
+from netgain.analyses.kinetics.sweep.arrays import (
+    LOG_ALPHA,
+    LOG_K,
+    LOG_RISE,
+    LOG_T1,
+    LOG_Y0,
+    NO_SHAPE,
+    SIZE,
+    SlottedRows,
+)
 from netgain.core.arrays import Floats
 
 # The log of the peak, the slope of the rise, t1, the speed of decay, 1/k, and the log speed's excess.
@@ -66,7 +75,7 @@ def _log_tail(margin: float, t_noise: bool) -> float:
 
 
 @inner
-def log_likelihoods(rows: Rows, b: int, theta: Floats, tau: float, curves: Floats, out: Floats) -> None:
+def log_likelihoods(rows: SlottedRows, b: int, theta: Floats, tau: float, curves: Floats, out: Floats) -> None:
     """Fill `out` for every subject's curve of biomarker `b`. `theta` is (5, width), and `curves` is spare room."""
     for i in range(len(out)):
         curve = _curve(theta[0, i], theta[1, i], theta[2, i], theta[3, i], theta[4, i])
@@ -94,7 +103,9 @@ def log_likelihoods(rows: Rows, b: int, theta: Floats, tau: float, curves: Float
 
 
 @inner
-def linearise(rows: Rows, b: int, subject: int, theta: Floats, tau: float, slope: Floats, curvature: Floats) -> float:
+def linearise(
+    rows: SlottedRows, b: int, subject: int, theta: Floats, tau: float, slope: Floats, curvature: Floats
+) -> float:
     """One curve's log likelihood. Also fills in its `slope` (5,) and Gauss-Newton `curvature` (5, 5).
 
     Those two only shape proposals, so they may be rough: under t noise a far row counts for less, and a censored row

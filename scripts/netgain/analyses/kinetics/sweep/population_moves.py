@@ -26,10 +26,10 @@ from netgain.analyses.kinetics.sweep.arithmetic import (
 from netgain.analyses.kinetics.sweep.arrays import (
     LOG_ALPHA,
     SHIFT,
-    Chain,
+    ChainState,
+    GroupPrior,
     PopulationDice,
-    Prior,
-    Rows,
+    SlottedRows,
     Tally,
     Tuning,
     Work,
@@ -44,7 +44,14 @@ _SERIES = tuple(single(1 / math.factorial(power)) for power in (2, 3, 4))
 
 @inner
 def interweave(
-    rows: Rows, prior: Prior, tuning: Tuning, dice: PopulationDice, chain: Chain, work: Work, tally: Tally, sweep: int
+    rows: SlottedRows,
+    prior: GroupPrior,
+    tuning: Tuning,
+    dice: PopulationDice,
+    chain: ChainState,
+    work: Work,
+    tally: Tally,
+    sweep: int,
 ) -> None:
     """The shifts and stretches of one sweep. Each step is as likely as the opposite one, which undoes it, so
 
@@ -75,7 +82,9 @@ def interweave(
 
 
 @inner
-def draw_population(n_subjects: int, prior: Prior, dice: PopulationDice, chain: Chain, work: Work, sweep: int) -> None:
+def draw_population(
+    n_subjects: int, prior: GroupPrior, dice: PopulationDice, chain: ChainState, work: Work, sweep: int
+) -> None:
     """Each Kronecker factor is Wishart given the other, although their product has no conjugate form."""
     _subjects_density(chain.theta, n_subjects, prior, chain, work)
     _draw_precision(chain.within, work, dice.within[sweep])
@@ -96,7 +105,7 @@ def _deviations(theta: Floats, mean: Floats, n_subjects: int, out: Floats) -> No
 
 
 @inner
-def _subjects_density(theta: Floats, n_subjects: int, prior: Prior, chain: Chain, work: Work) -> float:
+def _subjects_density(theta: Floats, n_subjects: int, prior: GroupPrior, chain: ChainState, work: Work) -> float:
     """The log density of subjects at `theta`, with T_P integrated out: -(nu + nB)/2 log det(Ω + Σ D T_B D').
 
     Leaves the Cholesky factor of that matrix in `work.matrix`, and the deviations in `work.deviation`.
@@ -116,7 +125,9 @@ def _subjects_density(theta: Floats, n_subjects: int, prior: Prior, chain: Chain
 
 
 @inner
-def _shift(rows: Rows, prior: Prior, chain: Chain, work: Work, response: Floats, step: Floats) -> float:
+def _shift(
+    rows: SlottedRows, prior: GroupPrior, chain: ChainState, work: Work, response: Floats, step: Floats
+) -> float:
     """Add `step` to the mean, and its `response` to each subject. Returns the change in the mean's log prior.
 
     The responses average to the step, but those whose rows say least move most. A translation has Jacobian 1.
@@ -134,7 +145,7 @@ def _shift(rows: Rows, prior: Prior, chain: Chain, work: Work, response: Floats,
 
 
 @inner
-def _stretch(rows: Rows, chain: Chain, work: Work, response: Floats, step: Floats, q: int) -> float:
+def _stretch(rows: SlottedRows, chain: ChainState, work: Work, response: Floats, step: Floats, q: int) -> float:
     """Stretch the deviations of parameter `q` and shear the others along them. Returns the log Jacobian.
 
     With v a curve's `response` to the step, its deviation d becomes d + v d_q expm1(v_q)/v_q. The opposite step
@@ -166,7 +177,7 @@ def _stretch(rows: Rows, chain: Chain, work: Work, response: Floats, step: Float
 
 
 @inner
-def _likelihood_gain(rows: Rows, chain: Chain, work: Work) -> float:
+def _likelihood_gain(rows: SlottedRows, chain: ChainState, work: Work) -> float:
     """The change in log likelihood if every subject went to `work.candidate`."""
     gain = 0.0
     for b in range(len(chain.tau)):
@@ -176,7 +187,7 @@ def _likelihood_gain(rows: Rows, chain: Chain, work: Work) -> float:
 
 
 @inner
-def _take_candidates(chain: Chain, work: Work) -> None:
+def _take_candidates(chain: ChainState, work: Work) -> None:
     for b in range(len(chain.tau)):
         copy(work.log_likelihood[b], work.proposed[b])
         for p in range(len(chain.within)):
@@ -201,7 +212,7 @@ def _draw_precision(out: Floats, work: Work, bartlett: Floats) -> None:
 
 
 @inner
-def _draw_between(prior: Prior, chain: Chain, work: Work, bartlett: Floats) -> None:
+def _draw_between(prior: GroupPrior, chain: ChainState, work: Work, bartlett: Floats) -> None:
     """T_B is Wishart given T_P, with the inverse scale Ω + Σ D' T_P D. Needs the present `work.deviation`."""
     count = len(chain.between)
     weighted = work.lanes[0]
@@ -217,7 +228,7 @@ def _draw_between(prior: Prior, chain: Chain, work: Work, bartlett: Floats) -> N
 
 
 @inner
-def _trade_scale(prior: Prior, chain: Chain, log_c: float, bar: float) -> None:
+def _trade_scale(prior: GroupPrior, chain: ChainState, log_c: float, bar: float) -> None:
     """Move to (c T_B, T_P / c), which changes no subject's density and along which the exact draws crawl.
 
     Only the two Wishart priors and the Jacobian are left, for P parameters:
@@ -241,7 +252,7 @@ def _trade_scale(prior: Prior, chain: Chain, log_c: float, bar: float) -> None:
 
 
 @inner
-def _draw_mean(n_subjects: int, prior: Prior, chain: Chain, work: Work, normals: Floats) -> None:
+def _draw_mean(n_subjects: int, prior: GroupPrior, chain: ChainState, work: Work, normals: Floats) -> None:
     """All biomarkers' means are jointly normal, with the precision n Q + P0. Needs the present `work.deviation`.
 
     Their centre is the present mean plus inv(n Q + P0) (Q Σ d + P0 (m0 - mean)), for a prior of m0 and P0.
@@ -274,7 +285,9 @@ def _draw_mean(n_subjects: int, prior: Prior, chain: Chain, work: Work, normals:
 
 
 @inner
-def move_noise(rows: Rows, prior: Prior, chain: Chain, work: Work, b: int, step: float, bar: float) -> bool:
+def move_noise(
+    rows: SlottedRows, prior: GroupPrior, chain: ChainState, work: Work, b: int, step: float, bar: float
+) -> bool:
     """A step of log tau, which serves both kinds of noise and censored rows alike. Returns whether it was taken.
 
     Each exact row's density has a factor √tau, and the gamma prior of log tau is tau^shape exp(-rate tau):

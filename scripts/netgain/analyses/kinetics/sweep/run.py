@@ -6,12 +6,12 @@ from pathlib import Path
 from netgain.analyses.kinetics.sweep.arithmetic import OPTIONS, add_scaled, copy, inner
 from netgain.analyses.kinetics.sweep.arrays import (
     SWEEPS,
-    Chain,
+    ChainState,
+    GroupPrior,
     JumpDice,
     JumpWork,
     PopulationDice,
-    Prior,
-    Rows,
+    SlottedRows,
     SubjectDice,
     Tally,
     Tuning,
@@ -25,16 +25,16 @@ from netgain.core.compiled import cached
 
 
 def _run(
-    rows: Rows,
-    prior: Prior,
+    rows: SlottedRows,
+    prior: GroupPrior,
     tuning: Tuning,
     subject_dice: SubjectDice,
     dice: PopulationDice,
     jump_dice: JumpDice,
     work: Work,
     jump_work: JumpWork,
-    chain: Chain,
-    trace: Chain,
+    chain: ChainState,
+    trace: ChainState,
     tally: Tally,
 ) -> None:
     """Advance `chain` by as many draws as `trace` has room for on its first axis, and add to `tally`."""
@@ -66,7 +66,7 @@ def _run(
 
 
 @inner
-def _record(chain: Chain, trace: Chain, draw: int) -> None:
+def _record(chain: ChainState, trace: ChainState, draw: int) -> None:
     size = len(chain.within)
     for b in range(len(chain.tau)):
         trace.tau[draw, b] = chain.tau[b]
@@ -81,7 +81,7 @@ def _record(chain: Chain, trace: Chain, draw: int) -> None:
 
 
 @inner
-def _measure(rows: Rows, chain: Chain, work: JumpWork, tally: Tally) -> None:
+def _measure(rows: SlottedRows, chain: ChainState, work: JumpWork, tally: Tally) -> None:
     """Each curve's log likelihood and its curvature, for tuning."""
     theta = work.vectors[0]
     slope = work.vectors[1]

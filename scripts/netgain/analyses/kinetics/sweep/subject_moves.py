@@ -22,7 +22,7 @@ from netgain.analyses.kinetics.sweep.arithmetic import (
     log,
     single,
 )
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, SIZE, Chain, Rows, Tuning, Work
+from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, SIZE, ChainState, SlottedRows, Tuning, Work
 from netgain.analyses.kinetics.sweep.likelihood import log_likelihoods
 from netgain.core.arrays import Floats, Ints
 
@@ -30,7 +30,9 @@ _LOG_SHORTEST = single(math.log(0.1))
 
 
 @inner
-def walk(rows: Rows, tuning: Tuning, chain: Chain, work: Work, b: int, draws: Ints, uniforms: Floats) -> None:
+def walk(
+    rows: SlottedRows, tuning: Tuning, chain: ChainState, work: Work, b: int, draws: Ints, uniforms: Floats
+) -> None:
     """A random-walk step of biomarker `b`'s curves, shaped like each curve's posterior."""
     for p in range(len(draws)):
         _shaped(work.step[b, p], tuning.walk_root[b, p], draws)
@@ -38,7 +40,9 @@ def walk(rows: Rows, tuning: Tuning, chain: Chain, work: Work, b: int, draws: In
 
 
 @inner
-def archive_step(rows: Rows, tuning: Tuning, chain: Chain, work: Work, snapshots: Ints, uniforms: Floats) -> None:
+def archive_step(
+    rows: SlottedRows, tuning: Tuning, chain: ChainState, work: Work, snapshots: Ints, uniforms: Floats
+) -> None:
     """A step of ±γ times the difference of two of the subject's earlier positions (ter Braak and Vrugt 2008).
 
     Such steps follow ridges, move a subject's biomarkers together and, as γ is log-uniform from 0.1 to 1, at times
@@ -80,7 +84,7 @@ def _differences(first: Floats, second: Floats, uniforms: Floats, factor: Floats
 
 
 @inner
-def _judge(rows: Rows, chain: Chain, work: Work, first: int, last: int, uniforms: Floats) -> None:
+def _judge(rows: SlottedRows, chain: ChainState, work: Work, first: int, last: int, uniforms: Floats) -> None:
     """Take `work.step` for biomarkers `first` up to `last`, where it is accepted. `work.lanes[0]` is 1 there.
 
     The steps are symmetric, so the ratio is that of the posterior. With d the subject's deviation from the mean, s
