@@ -7,12 +7,13 @@ rejected is chosen.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import null_space
 
-from netgain.core.arrays import Floats, square_root
+from netgain.core.arrays import Floats
 from netgain.errors import InputError
 from netgain.evaluation.calibration import calibration_intercepts
 from netgain.evaluation.estimate import tidy
@@ -22,6 +23,7 @@ from netgain.imputation.pooling import WaldTest
 from netgain.outcomes.risks import Risks
 from netgain.prediction.equation import Equation, Line
 from netgain.prediction.predictor import Predictor
+from netgain.prediction.sandwich import sandwich_root
 from netgain.prediction.wald import squared_distance
 from netgain.regression.fit import Fit, Refits, Regression
 from netgain.sample.cells import Cells
@@ -57,14 +59,19 @@ class Update:
         signed = self.of_refits(self.own).logit[0] * (1 - 2 * self.cells.outcome.event)
         return float(2 * self.cells.counts @ np.logaddexp(0, signed))
 
+    @cached_property
+    def gradients(self) -> Floats:
+        """(cells, coefficients): that of one row's log likelihood, in a `recalibration` or `refit`."""
+        assert self.regression and self.fit
+        return self.regression.gradients(self.fit)
+
     @property
     def root(self) -> Floats:
         """A root of the covariance of a `recalibration` or `refit`: the sandwich, if patients repeat."""
-        assert self.regression and self.fit
-        root = self.fit.root
+        assert self.fit
         if not self.cells.repeated:
-            return root
-        return square_root(self.cells.patients.errors(self.regression.gradients(self.fit) @ root) @ root.T)
+            return self.fit.root
+        return sandwich_root(self.cells, self.x, self.risks(self.cells).risk[0], self.gradients, self.fit.root)
 
     def refit(self, counts: Floats) -> Refits:
         if self.regression and self.fit:

@@ -8,10 +8,9 @@ import pandas as pd
 from netgain.core.arrays import Floats
 from netgain.evaluation.calibration import calibration_intercepts
 from netgain.evaluation.updating import METHODS, Updating, allowed, conclusion, fit_updates
-from netgain.imputation.pooling import Pooled
 from netgain.outcomes.risks import Risks
 from netgain.prediction.equation import Equation
-from netgain.prediction.pooled import ImputingRefitter
+from netgain.prediction.pooled import FitsAcrossSets, ImputingRefitter
 from netgain.regression.fit import Fit, Refits, Regression
 from netgain.sample.cells import Cells
 
@@ -65,19 +64,21 @@ def pooled_closed_test(cells: Cells, equation: Equation) -> Updating | None:
     """As `closed_test`. It ends at the last method that every set allows; None if a set allows no line."""
     estimates: list[list[Floats]] = [[] for _ in METHODS]
     deviances: list[list[float]] = [[] for _ in METHODS]
-    roots: list[list[Floats]] = [[] for _ in METHODS]
+    fits = [FitsAcrossSets(cells) for _ in METHODS]
     methods = len(METHODS)
     for completed in cells.completed():
         logit = equation.logit(completed.data)
         updates = fit_updates(completed, logit, equation)[:methods]
-        if not (methods := len(updates)):
+        methods = len(updates)
+        if not methods:
             return None
         for position, update in enumerate(updates):
             estimates[position].append(update.coefficients)
             deviances[position].append(update.deviance)
-            roots[position] += [update.root] if update.fit else []
+            if update.fit:
+                fits[position].add(update.fit, update.gradients, update.root)
 
-    largest = Pooled.of(estimates[methods - 1], roots[methods - 1], cells.patients.total)
+    largest = fits[methods - 1].by_sandwich() if cells.repeated else fits[methods - 1].by_model()
     old, contrasts = allowed(updates[-1], logit)
     tests = [largest.test(own, own @ old) for own in contrasts]
     means = [np.mean(own, axis=0) for own in estimates[:methods]]

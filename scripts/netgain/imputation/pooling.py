@@ -1,7 +1,7 @@
 """Rubin's rules, and the pooled Wald test D1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -51,6 +51,10 @@ class Pooled:
         """Pool each set's coefficients, and the root of their covariance."""
         within = _square(np.hstack(roots) / np.sqrt(len(roots)))
         return cls(np.array(estimates), within, max(patients - len(within), 1))
+
+    def widened(self, root: Floats) -> "Pooled":
+        """With the covariance of this root added to U."""
+        return replace(self, within_root=_square(np.hstack([self.within_root, root])))
 
     @property
     def estimate(self) -> Floats:

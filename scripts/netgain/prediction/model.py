@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr
 
-from netgain.core.arrays import Floats, square_root
+from netgain.core.arrays import Floats
 from netgain.errors import InputError, Problems, listing
 from netgain.imputation.pooling import Pooled
 from netgain.outcomes.ordinal import Ordinal
@@ -18,6 +18,7 @@ from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.prediction.equation import Equation
 from netgain.prediction.hazard_equation import HazardEquation
 from netgain.prediction.predictor import Refitter
+from netgain.prediction.sandwich import sandwich_root
 from netgain.prediction.support import Support
 from netgain.regression.design import Design
 from netgain.regression.fit import Fit, Refits
@@ -150,13 +151,19 @@ class Model:
     @cached_property
     def sandwich_root(self) -> Floats:
         """A square root of the covariance clustered by patient, with the factor (n - 1)/(n - k) for k coefficients."""
+        return self.sandwich_from(self.gradients())
+
+    def gradients(self) -> Floats:
+        """(cells, coefficients): that of one row's log likelihood."""
+        return self.fitter(self.x, self.offset).gradients(self.fit)
+
+    def sandwich_from(self, gradients: Floats) -> Floats:
         cells = self.sample.cells
-        gradients = self.fitter(self.x, self.offset).gradients(self.fit)
-        errors = cells.patients.errors(gradients @ self.fit.root) @ self.fit.root.T
-        if self.is_cox:  # as in R's survival package, with no factor at all: not even the one in `errors`
-            return square_root(errors) * np.sqrt(1 - 1 / cells.patients.total)
-        n = len(self.sample)
-        return square_root(errors) * np.sqrt((n - 1) / max(n - errors.shape[1], 1))
+        rows = len(self.sample)
+        factor = (rows - 1) / max(rows - len(self.fit.root), 1)
+        if self.is_cox:  # as in R's survival package, with no factor at all: not even g / (g - 1)
+            factor = 1 - 1 / cells.patients.total
+        return sandwich_root(cells, self.x, expit(self.cell_logit), gradients, self.fit.root, factor)
 
     @property
     def root(self) -> Floats:

@@ -15,6 +15,7 @@ from netgain.imputation.pooling import Pooled, pooled_chi2
 from netgain.outcomes.risks import Risks
 from netgain.prediction.model import Model
 from netgain.prediction.predictor import Refitter
+from netgain.prediction.sandwich import ScoresAcrossSets
 from netgain.regression.design import Design
 from netgain.regression.fit import Fit, Refits
 from netgain.regression.formula import Formula
@@ -36,19 +37,18 @@ class PooledModel(Model):
 
     @classmethod
     def across_sets(cls, sample: Sample, design: Design, *, firth: bool) -> Self:
-        by_set = []
-        for model in _fitted_to_each(sample, design, firth):
-            by_set.append([(own.fit, own.sandwich_root) for own in model.causes])
         cells = sample.cells
-        fits = []
-        pools = []
-        for of_cause in zip(*by_set, strict=True):
-            own, sandwiches = zip(*of_cause, strict=True)
-            estimates = [fit.coefficients for fit in own]
-            by_model = Pooled.of(estimates, [fit.root for fit in own], cells.patients.total)
-            pools.append((by_model, Pooled.of(estimates, sandwiches, cells.patients.total)))
-            fits.append(_merged(own, by_model))
-        fit, *competing = fits
+        by_cause: dict[str | None, FitsAcrossSets] = {}
+        previous = None
+        for model in _fitted_to_each(sample, design, firth):
+            if model is not previous:  # one fit serves every set if its own variables have no gaps
+                gradients = [own.gradients() for own in model.causes]
+                roots = list(map(Model.sandwich_from, model.causes, gradients))
+            for own, own_gradients, root in zip(model.causes, gradients, roots, strict=True):
+                by_cause.setdefault(own.cause, FitsAcrossSets(cells)).add(own.fit, own_gradients, root)
+            previous = model
+        pools = [(across.by_model(), across.by_sandwich()) for across in by_cause.values()]
+        fit, *competing = (_merged(across.fits, across.by_model()) for across in by_cause.values())
         if competing and isinstance(fit, CoxFit) and isinstance(competing[0], CoxFit):
             fit = replace(fit, competing=competing[0])
         merged = replace(model, fit=fit)
@@ -99,6 +99,32 @@ class PooledModel(Model):
 
     def _refit_to(self, data: pd.DataFrame, counts: Floats) -> Refits:
         return self.fitter(self.design.matrix(data), self.design.offset(data)).refit(counts, self.fit)
+
+
+class FitsAcrossSets:
+    """Gathers one regression's fit to each completed set of `cells`, and pools them."""
+
+    def __init__(self, cells: Cells) -> None:
+        self.fits: list[Fit] = []
+        self._cells = cells
+        self._sandwiches: list[Floats] = []
+        self._scores = ScoresAcrossSets(cells)
+
+    def add(self, fit: Fit, gradients: Floats, sandwich_root: Floats) -> None:
+        self.fits.append(fit)
+        self._sandwiches.append(sandwich_root)
+        if self._cells.repeated:
+            self._scores.add(gradients, fit.root)
+
+    def by_model(self) -> Pooled:
+        return self._pooled([fit.root for fit in self.fits])
+
+    def by_sandwich(self) -> Pooled:
+        pooled = self._pooled(self._sandwiches)
+        return pooled.widened(self._scores.missed_root()) if self._cells.repeated else pooled
+
+    def _pooled(self, roots: Sequence[Floats]) -> Pooled:
+        return Pooled.of([fit.coefficients for fit in self.fits], roots, self._cells.patients.total)
 
 
 @dataclass(frozen=True)
