@@ -1,5 +1,7 @@
 """How often each verdict is right, in simulated studies whose truth is known."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -32,6 +34,14 @@ def run():
     yield shares("The true model is called useful", simulated.true_model_is_called_useful, 200)
     yield shares("Ten noise markers show a gain at 10%, 20% and 30%", simulated.noise_markers_show_a_gain, 500)
     yield shares("A null marker of repeated patients has p < 0.05", simulated.null_marker_is_significant, 1000)
+    yield shares("A null level of three patients has p < 0.05", simulated.small_level_is_significant, 1000)
+    for task, rows, shift in (
+        ("Right risks", 120, 0),
+        ("Right risks", 400, 0),
+        ("Odds half the truth", 400, np.log(2)),
+    ):
+        study = partial(simulated.stretch_is_named, rows=rows, shift=shift)
+        yield shares(f"{task} in {rows} rows have a stretch named", study, 1000)
     for rows, count in ((300, 1000), (2000, 500)):
         for effect in (0, 0.8):
             yield gains(rows, effect, count)

@@ -4,9 +4,15 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 import netgain
+from netgain.evaluation.evaluate import evaluate
+from netgain.evaluation.performance import curve_of, curve_table
+from netgain.evaluation.scores import Scores
+from netgain.outcomes.ordinal import Ordinal
+from netgain.prediction.predictor import RiskColumn
+from netgain.sample.sample import Sample
 
 THRESHOLDS = [0.1, 0.2, 0.3]
 CLINICAL = "y ~ x1 + x2 + x3 + x4"
@@ -63,6 +69,27 @@ def null_marker_is_significant(seed):
     data = pd.DataFrame({"id": patient, "x": rng.normal(size=1000), "m": rng.normal(size=250)[patient]})
     data["y"] = (rng.logistic(size=1000) < -1.2 + 0.7 * data["x"] + 1.5 * rng.normal(size=250)[patient]).astype(int)
     return compared(data, {"base": "y ~ x", "model": "y ~ x + m"}, patient="id").comparisons["p"].item() < 0.05
+
+
+def small_level_is_significant(seed, patients=3):
+    """100 patients with six correlated outcomes each. A few of them have a level that makes no difference."""
+    rng = np.random.default_rng([6, seed])
+    patient = np.arange(100).repeat(6)
+    data = pd.DataFrame({"id": patient, "x": rng.normal(size=600), "rare": 1 * (patient < patients)})
+    luck = np.sqrt(0.5) * (rng.normal(size=100)[patient] + rng.normal(size=600))
+    data["y"] = (ndtr(luck) < expit(-0.5 + 0.6 * data["x"])).astype(int)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return netgain.fit(data, "y ~ x + rare", patient="id").coefficients["p"].iloc[-1] < 0.05
+
+
+def stretch_is_named(seed, rows, shift=0.0):
+    """Is a stretch of the calibration curve named, if the true log odds are the given ones plus `shift`?"""
+    rng = np.random.default_rng([7, seed])
+    logit = -1 + rng.normal(size=rows)
+    outcome = Ordinal("y", (rng.random(rows) < expit(logit + shift)).astype(int))
+    cells = Sample.of_complete(pd.DataFrame({"p": expit(logit)}), outcome).cells
+    scores = Scores(evaluate(cells, {"p": RiskColumn("p")}, (), ()))
+    return curve_table(scores, "p", curve_of(scores, "p", 0.95), 0.95)["finding"].isin(["above", "below"]).any()
 
 
 def gain_and_its_truth(rows, effect, seed, population):

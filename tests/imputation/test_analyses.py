@@ -151,6 +151,33 @@ def test_a_real_marker_gains_where_it_was_measured(tmp_path):
     assert found["comparisons"].p.item() < 1e-6
 
 
+def test_a_marker_does_not_help_to_fill_the_gaps_of_the_model_without_it(tmp_path):
+    """The marker is x again, and is always recorded. So it gains exactly where x is missing."""
+    rng = np.random.default_rng(14)
+    x = rng.normal(size=1000)
+    data = pd.DataFrame({"x": x, "z": rng.normal(size=1000), "marker": x + rng.normal(0, 0.1, 1000)})
+    data = data.assign(y=(rng.random(1000) < expit(-1.5 + 2 * x)) * 1, x=data.x.mask(rng.random(1000) < 0.5))
+    found = run(data, tmp_path, formulas={"base": "y ~ x + z", "full": "y ~ x + z + marker"}, impute={})
+    auc = found["performance"].query("measure == 'auc' and level == 'no'").set_index("model").estimate
+    assert auc.tolist() == pytest.approx([0.5, 0.87], abs=0.07)
+    direction = found["added_value"].set_index("level").direction
+    assert direction[["all", "no", "yes"]].tolist() == ["gain", "gain", "unclear"]
+
+
+@pytest.mark.parametrize("per_patient", [[], ["m"]])
+def test_patients_without_their_marker_add_nothing_to_its_precision(per_patient):
+    """The marker alone is in the model, and half the patients lack it at random: its error is that of the rest."""
+    rng = np.random.default_rng(15)
+    patient = np.arange(400).repeat(6)
+    marker = rng.normal(size=400)[patient]
+    event = 0.9 * rng.normal(size=400)[patient] + 0.45 * rng.normal(size=2400) > 0.3
+    data = pd.DataFrame({"id": patient, "m": np.where(patient < 200, marker, np.nan), "y": event * 1})
+    imputed = netgain.fit(data, "y ~ m", patient="id", impute={"imputations": 100, "per_patient": per_patient})
+    dropped = netgain.fit(data, "y ~ m", patient="id", incomplete="drop")
+    # Imputed row by row, Rubin's rules alone give 0.77 of it.
+    assert imputed.coefficients.se[1] == pytest.approx(dropped.coefficients.se[1], rel=0.1)
+
+
 def test_a_pair_that_is_not_nested_gets_no_p(tmp_path):
     found = run(simulated(5), tmp_path, formulas={"a": "y ~ x1 + b", "c": "y ~ marker + f"})["comparisons"]
     assert np.isnan(found.p.item())

@@ -26,7 +26,7 @@ def cells_of(frame, patient=None, *, formula=None, imputations=5, **options):
 def completed(frame, patient=None, **options):
     """The sets that risks are scored on, in the rows' own order."""
     cells = cells_of(frame, patient, **options)
-    frames = map(cells.completions.frame, cells.completions.scoring.states)
+    frames = map(cells.completions.frame, cells.completions.scoring(cells.completions.read).states)
     return [own.take(cells.cell).reset_index(drop=True).astype(frame.dtypes) for own in frames]
 
 

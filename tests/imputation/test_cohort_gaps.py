@@ -108,3 +108,14 @@ def test_a_study_that_says_nothing_of_gaps_runs_every_section_on_the_imputed_coh
     assert report.count("An analysis of the complete") >= 2
     assert "never recorded where" in report
     assert (tmp_path / "results" / "cohort" / "imputation.png").exists()
+
+
+def test_the_risks_of_an_analysis_on_the_cohort_name_their_rows_in_the_export(tmp_path):
+    frame = gappy(300)
+    frame.loc[[0, 7], "event"] = np.nan
+    run = Run({"add": "age"}, **configured(frame, tmp_path, cohort={"incomplete": "drop"}))
+    risks = run["risks"]
+    used = frame.dropna(subset=["event", "b", "c"])
+    assert risks["row"].tolist() == (used.index + 1).tolist()
+    assert risks["sheet_row"].tolist() == (used.index + 2).tolist()
+    assert risks["with_marker"].to_numpy() == pytest.approx(run.models["with_marker"].predict(used))

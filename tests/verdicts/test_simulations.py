@@ -30,6 +30,16 @@ def test_a_null_marker_of_repeated_patients_keeps_its_error_rate():
     assert 1 <= sum(simulated.null_marker_is_significant(seed) for seed in range(150)) <= at_most(150, 0.06)
 
 
+def test_a_level_of_three_patients_keeps_its_error_rate():
+    # The plain sandwich gives about 20%.
+    assert sum(map(simulated.small_level_is_significant, range(60))) <= at_most(60, 0.04)
+
+
+def test_a_stretch_of_the_calibration_curve_is_named_for_wrong_risks_and_hardly_ever_for_right_ones():
+    assert sum(simulated.stretch_is_named(seed, 120) for seed in range(100)) <= at_most(100, 0.02)
+    assert all(simulated.stretch_is_named(seed, 400, shift=1) for seed in range(10))
+
+
 @pytest.mark.parametrize("effect", [0, 0.8])
 def test_the_corrected_gain_is_unbiased_and_its_interval_covers_the_truth(effect):
     population = simulated.marker_study(20_000, effect, np.random.default_rng(0))

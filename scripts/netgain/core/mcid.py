@@ -7,7 +7,9 @@ import numpy as np
 from netgain.core.arrays import Floats
 from netgain.core.net_benefit import Decisions
 
+NO_TARGET = "no_target"
 _SHARE_OF_PERFECT = 0.5
+_FEWEST_FOUND = 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,15 @@ class Mcid:
         if self.tests_per_case:
             return np.full(decisions.tp.shape, 1 / self.tests_per_case)
         return np.minimum(self.fraction * decisions.tp, _SHARE_OF_PERFECT * decisions.perfect_gain)
+
+    def rule_in_sample(self, decisions: Decisions, rows: float) -> np.ndarray:
+        """As `rule`, for decisions that were counted in so many rows; but `no_target` where hardly a case was found.
+
+        A share of next to no cases is next to 0, and any gain at all would pass for one that matters.
+        """
+        rule = self.rule(self.of(decisions), decisions.perfect_gain)
+        found_few = np.round(decisions.tp * rows, 6) < _FEWEST_FOUND
+        return np.where((rule == "fraction") & found_few, NO_TARGET, rule)
 
     def rule(self, mcid: Floats, perfect_gain: Floats) -> np.ndarray:
         """What set each `mcid`: `fraction`, `half_of_perfect`, `tests_per_case`, or that and `beyond_perfect`."""

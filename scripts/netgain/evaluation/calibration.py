@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, ndtri
+from scipy.special import chdtri, expit, ndtri
 
-from netgain.core.arrays import Floats, rows_beyond
+from netgain.core.arrays import Bools, Floats, rows_beyond
 from netgain.errors import InputError
 from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.risks import Risks
@@ -68,10 +68,21 @@ def calibration_lines(logits: Floats, event: Floats, weights: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Curve:
-    """`table` has `predicted`, `observed`, `lower` and `upper`. `ici` is the rows' mean distance from the curve."""
+    """The observed risk at each predicted one.
+
+    Attributes
+    ----------
+    table
+        `predicted`, `observed`, `lower` and `upper`. The band holds at each point singly.
+    ici
+        The rows' mean distance from the curve.
+    departs
+        The points at which even a band that holds along the whole curve misses the predicted risk.
+    """
 
     table: pd.DataFrame
     ici: float
+    departs: Bools
 
 
 def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: Patients, interval: float) -> Curve:
@@ -83,19 +94,23 @@ def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: 
     risk = risks.risk[0].round(12)
     weights = outcome.case_weights(counts)
     row_weights = outcome.row_weights(counts)
-    no_curve = Curve(pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float), np.nan)
+    empty = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
+    no_curve = Curve(empty, np.nan, np.zeros(0, dtype=bool))
     if np.isnan(weights).any():
         return no_curve
     if len(pd.unique(risk)) <= _FEW_RISKS:
         return _by_value(risk, outcome.event, counts, weights, row_weights)
-    rows = np.repeat(np.arange(len(counts)), counts.astype(np.int64))
-    scored = np.flatnonzero(weights > 0)
+    rows = np.repeat(np.arange(len(counts)), risks.where_finite(counts).astype(np.int64))
+    scored = np.flatnonzero(risks.where_finite(weights) > 0)
+    if not len(scored):
+        return no_curve
     event = outcome.event[scored]
     enough = min(counts[scored] @ event, counts[scored] @ (1 - event)) >= _FEW_EVENTS
     logit = risks.logit[0]
     knots = np.unique(np.quantile(logit[rows], _FIVE_KNOTS if enough else _THREE_KNOTS))
     lowest, highest = np.quantile(risk[rows], [0.01, 0.99])
     grid = np.linspace(lowest, highest, _POINTS)
+    grid_logit = Risks.from_risk(grid).logit[0]
     for own in (knots, knots[:0]) if len(knots) >= 3 else (knots[:0],):
         x = _columns(logit, own)
         try:
@@ -110,13 +125,17 @@ def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: 
         influence = np.zeros_like(x)
         influence[scored] = regression.gradients(fit) @ fit.covariance * (weights / counts)[scored, None]
         errors = patients.errors(influence)
-        at = _columns(Risks.from_risk(grid).logit[0], own)
+        at = _columns(grid_logit, own)
         centre = at @ fit.coefficients
-        margin = ndtri((1 + interval) / 2) * np.sqrt(np.maximum(np.vecdot(at @ (errors.T @ errors), at), 0))
+        se = np.sqrt(np.maximum(np.vecdot(at @ (errors.T @ errors), at), 0))
+        margin = ndtri((1 + interval) / 2) * se
         limits = {"lower": expit(centre - margin), "upper": expit(centre + margin)}
         table = pd.DataFrame({"predicted": grid, "observed": expit(centre), **limits})
         table["_beyond"] = rows_beyond(risk[rows], grid)
-        return Curve(table, float(np.average(np.abs(risk - expit(x @ fit.coefficients)), weights=row_weights)))
+        ici = np.average(np.abs(risk - expit(x @ fit.coefficients)), weights=risks.where_finite(row_weights))
+        # Scheffe's band holds at every point at once: its width is the root of a chi-square on all the coefficients.
+        departs = np.abs(centre - grid_logit) > np.sqrt(chdtri(x.shape[1], 1 - interval)) * se
+        return Curve(table, float(ici), departs)
     return no_curve
 
 
@@ -132,4 +151,5 @@ def _by_value(risk: Floats, event: Floats, counts: Floats, weights: Floats, row_
     table = pd.DataFrame({"predicted": values, "observed": observed, "lower": np.nan, "upper": np.nan})
     rows = np.bincount(group, counts)
     table = table.assign(_patients=rows, _events=events, _non_events=rows - events, _beyond=np.nan)
-    return Curve(table, float(np.average(np.abs(values - observed)[group], weights=row_weights)))
+    ici = np.average(np.abs(values - observed)[group], weights=row_weights)
+    return Curve(table, float(ici), np.zeros(len(table), dtype=bool))

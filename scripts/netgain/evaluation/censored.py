@@ -54,7 +54,7 @@ class CoxSlope:
         else:
             scores = np.log(np.logaddexp(0, scoring.risks.logit))
         shape = (scoring.fits, scoring.counts.shape[1])
-        counts = np.array(np.broadcast_to(scoring.counts, shape))
+        counts = np.array(np.broadcast_to(scoring.risks.where_finite(scoring.counts), shape))
         slope, deviance = slope_fits(outcome.risk_sets, np.broadcast_to(scores, shape), counts)
         # The risks of a refit without a finite estimate have a limit, but their log hazards do not.
         known = ~np.isnan(scoring.weights[:, 0]) & (True if scoring.refits is None else scoring.refits.finite)

@@ -108,8 +108,8 @@ class CalibrationSlope:
         intercept, slope = scoring.lines[0]
         logit = scoring.risks.logit[0]
         risk = expit(intercept + slope * logit)
-        variance = scoring.weights[0] * risk * (1 - risk)
-        centred = logit - ratio(variance @ logit, variance.sum())
+        variance = scoring.risks.where_finite(scoring.weights[0]) * risk * (1 - risk)
+        centred = scoring.risks.where_finite(logit - ratio(variance @ logit, variance.sum()))
         return {"calibration_slope": ratio(centred * (scoring.outcome.event - risk), variance @ centred**2)}
 
 

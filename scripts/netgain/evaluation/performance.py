@@ -92,7 +92,10 @@ def performance(scores: Scores, model: str, curve: Curve, interval: float, *, lo
 
 
 def curve_table(scores: Scores, model: str, curve: Curve, interval: float) -> pd.DataFrame:
-    """`finding` marks where the whole band lies `above` or `below` the predicted odds by more than a quarter."""
+    """`finding` marks where the whole band lies `above` or `below` the predicted odds by more than a quarter.
+
+    Somewhere along a curve that happens by chance, so a stretch must also have a point that `departs`.
+    """
     table = curve.table
     with np.errstate(invalid="ignore"):
         lower, upper = (np.exp(logit(table[end]) - logit(table["predicted"])) for end in ("lower", "upper"))
@@ -103,7 +106,8 @@ def curve_table(scores: Scores, model: str, curve: Curve, interval: float) -> pd
     for stretch in np.split(np.arange(len(finding)), np.flatnonzero(finding[1:] != finding[:-1]) + 1):
         if len(stretch) and finding[stretch[0]]:
             within = (risk > edges[stretch[0]]) & (risk < edges[stretch[-1] + 2])  # up to the points on either side
-            if not _is_supported(scores, model, within, finding[stretch[0]], interval):
+            is_supported = _is_supported(scores, model, within, finding[stretch[0]], interval)
+            if not (is_supported and curve.departs[stretch].any()):
                 finding[stretch] = ""
     sizes = {name: size for name, size in scores.sizes.items() if name not in table}
     table = table.assign(model=model, finding=finding, **sizes)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from netgain.core.arrays import Floats
-from netgain.core.net_benefit import Decisions, decide
+from netgain.core.arrays import Bools, Floats
+from netgain.core.net_benefit import Decisions, decide, flagged
 from netgain.evaluation.estimate import Estimate, known_mean
 from netgain.evaluation.evaluate import Evaluation, Group
 from netgain.evaluation.measures import NetBenefit
@@ -76,7 +76,8 @@ class Scores:
             return Estimate(value, None, training - value, resampled=True)
         with np.errstate(invalid="ignore"):
             gaps = training - self.draws(model, Role.TEST, name)
-            return Estimate(value, known_mean(gaps) - self._noise(model, name), gaps, resampled=True)
+            optimism = known_mean(gaps) - self._noise(model, name)
+        return Estimate(value, np.where(self._is_default(model, name), 0 * optimism, optimism), gaps, resampled=True)
 
     def difference(self, base: str, model: str, name: str) -> Estimate:
         """The model's estimate less the base's, paired."""
@@ -101,6 +102,20 @@ class Scores:
             for found, influence in measure.influence(own.scoring, own.values).items():
                 own.errors[found] = self.patients.errors(influence.reshape(len(influence), -1))
         return own.errors.get(name, np.empty((0, len(own.values[name]))))
+
+    def _is_default(self, model: str, name: str) -> Bools | bool:
+        """For net benefit, the thresholds at which the model flags everyone or no one.
+
+        It is then the same as treating all or none, which is not fitted and has no optimism. What the refits show
+        there comes from their flagging differently, which this model does not.
+        """
+        own = self._own(model)
+        measure = own.measures[name]
+        if not isinstance(measure, NetBenefit):
+            return False
+        risk = own.scoring.risks.risk[0]
+        lowest, highest = flagged(np.array([risk.min(), risk.max()]), measure.thresholds)
+        return lowest == highest
 
     def _noise(self, model: str, name: str) -> Floats | float:
         """For net benefit, the mean gap that the model's own risks show when held fixed.

@@ -84,7 +84,7 @@ class Scoring:
         if self.calibrated:
             lines = np.where(np.ptp(self.risks.logit, axis=1, keepdims=True) > 0, [0.0, 1.0], np.nan)
         else:
-            lines = calibration_lines(self.risks.logit, self.outcome.event, self.weights)
+            lines = calibration_lines(self.risks.logit, self.outcome.event, self.risks.where_finite(self.weights))
         # The risks of a refit without a finite estimate have a limit, but their log odds do not.
         if self.refits is not None:
             lines[~self.refits.finite] = np.nan

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from netgain.core.arrays import Bools, Floats, ratio
-from netgain.core.mcid import Mcid
+from netgain.core.mcid import NO_TARGET, Mcid
 from netgain.core.net_benefit import Decisions, flagged
 from netgain.evaluation.scores import Scores
 from netgain.outcomes.time_to_event import TimeToEvent
@@ -81,7 +81,7 @@ def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.D
 
     It is `worthwhile` if its lower limit, less the harm, is above the MCID; `too_small` if its upper limit, less the
     harm, is below it; and otherwise `uncertain`. `direction` says whether the interval shows a `gain` beyond the
-    harm, a `loss`, or is `unclear`.
+    harm, a `loss`, or is `unclear`. Where the standard sets no target, no gain is called `worthwhile`.
     """
     base, model = pair
     gain = scores.difference(base, model, "net_benefit")
@@ -91,11 +91,13 @@ def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.D
     before = scores.decisions(base, np.array(standard.thresholds))
     after = scores.decisions(model, np.array(standard.thresholds))
     mcid = standard.mcid.of(before)
+    rule = standard.mcid.rule_in_sample(before, scores.group.counts.sum())
     lower = found["lower"] - harm
     upper = found["upper"] - harm
     corrected = found["corrected"]
     # If no row changes side the interval has no width, which in a small group rules nothing out.
     is_blind = (lower == upper) & (_UNSEEN / scores.group.counts.sum() > mcid + harm) & (before.perfect_gain > mcid)
+    is_enough = (lower > mcid) & (rule != NO_TARGET)
     table = {
         "base": base,
         "model": model,
@@ -107,9 +109,9 @@ def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.D
         "mcid": mcid,
         "tests_per_case": 1 / np.where(corrected > 0, corrected, np.nan),
         "evpi": expected_loss(corrected - harm, gain.se),
-        "verdict": np.select([lower > mcid, (upper < mcid) & ~is_blind], ["worthwhile", "too_small"], "uncertain"),
+        "verdict": np.select([is_enough, (upper < mcid) & ~is_blind], ["worthwhile", "too_small"], "uncertain"),
         "perfect_gain": before.perfect_gain,
-        "mcid_rule": standard.mcid.rule(mcid, before.perfect_gain),
+        "mcid_rule": rule,
         "direction": np.select([lower > 0, upper < 0], ["gain", "loss"], "unclear"),
     }
     table |= _blank_where(np.isnan(gain.value), table, "verdict", "mcid_rule", "direction")

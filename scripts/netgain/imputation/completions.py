@@ -1,7 +1,7 @@
 """A sample's imputations, in their three uses. The outcome helps to fit, and never to score.
 
 1. Models are fitted to sets that were imputed with the outcome, and pooled.
-2. A row's risk is its mean over sets that were imputed without it.
+2. A row's risk is its mean over sets that were imputed without it, and without what only other models read.
 3. Each resample is imputed anew, with the outcome, before a model is refitted to it (Wahl et al. 2016).
 """
 
@@ -33,15 +33,19 @@ class Completions:
         The columns that models read, with their gaps. `gaps` has the same rows.
     outcome : (rows, columns)
         What the outcome puts into an imputation model.
+    read
+        The columns that some model reads. The others, such as auxiliary ones, help every model to score.
     """
 
     data: pd.DataFrame
     gaps: Gaps
     outcome: Floats
+    read: frozenset[str]
     resample: Resampler
     imputations: int
     iterations: int
     seed: int
+    _scoring: dict[frozenset[str], Sets] = field(default_factory=dict, repr=False)
     _latest: dict[bytes, list[list[State]]] = field(default_factory=dict, repr=False)
 
     def __getstate__(self) -> dict[str, object]:
@@ -49,11 +53,17 @@ class Completions:
 
     @cached_property
     def fitting(self) -> Sets:
-        return self._sets("fitting", self.outcome)
+        return self._sets("fitting", self.gaps, self.outcome)
 
-    @cached_property
-    def scoring(self) -> Sets:
-        return self._sets("scoring", None)
+    def scoring(self, variables: Collection[str]) -> Sets:
+        """The sets on which a model of these variables is scored.
+
+        A marker that helped to fill the base model's gaps would lend it the very information that is being judged.
+        """
+        unread = self.read - set(variables)
+        if unread not in self._scoring:
+            self._scoring[unread] = self._sets("scoring", self.gaps.without(unread), None)
+        return self._scoring[unread]
 
     def lacking(self, variables: Collection[str]) -> Ints:
         """The rows with a gap in any of these variables."""
@@ -68,7 +78,7 @@ class Completions:
         rows = self.lacking(variables)
         if not len(rows):
             return risks_of(self.data)
-        first, *others = self.scoring.states
+        first, *others = self.scoring(variables).states
         found = risks_of(self.frame(first))
         # Whatever a kind of outcome keeps beside the risk, such as a log hazard, is averaged too.
         names = [own.name for own in fields(found) if own.name != "logit" and getattr(found, own.name) is not None]
@@ -102,9 +112,15 @@ class Completions:
         is_subset = (counts <= self.gaps.counts).all()
         return [self.fitting.resampled(counts, rng) for _ in range(_CHAINS_FOR_A_SUBSET if is_subset else 1)]
 
-    def _sets(self, use: str, outcome: Floats | None) -> Sets:
+    def _sets(self, use: str, gaps: Gaps, outcome: Floats | None) -> Sets:
         rng = stream(self.seed, "imputation", use)
-        return impute(self.gaps, outcome, self.resample, rng, imputations=self.imputations, iterations=self.iterations)
+        iterations = rounds_needed(gaps, self.iterations)
+        return impute(gaps, outcome, self.resample, rng, imputations=self.imputations, iterations=iterations)
+
+
+def rounds_needed(gaps: Gaps, iterations: int) -> int:
+    """A single incomplete variable has no other to wait for: every round is as good as the last."""
+    return iterations if len(gaps.variables) > 1 else 2
 
 
 def _with(frame: pd.DataFrame, filled: dict[str, pd.Categorical | Floats]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A table with gaps, laid out for the imputation models."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -75,12 +75,14 @@ class Gaps:
         Numbered from 0. Needed only where a variable is `per_patient`.
     known : (columns, rows)
         An intercept and the complete variables' columns.
+    sources
+        The variable behind each of those; None for the intercept.
     """
 
-    frame: pd.DataFrame
     counts: Floats
     patient: Ints | None
     known: Floats
+    sources: tuple[str | None, ...]
     variables: tuple[Variable, ...]
 
     @classmethod
@@ -110,6 +112,7 @@ class Gaps:
         """
         counts = np.ones(len(frame)) if counts is None else counts
         known: list[Floats] = [np.ones((1, len(frame)), dtype=np.float32)]
+        sources: list[str | None] = [None]
         variables = []
         problems = Problems()
         for name in sorted(frame.columns):
@@ -120,15 +123,26 @@ class Gaps:
             with problems.noted():
                 if values.notna().all():
                     known.append(_complete_columns(values, counts, own, is_factor))
+                    sources += [name] * len(known[-1])
                 else:
                     variables.append(_variable(values, counts, own, is_factor, name in per_patient))
         problems.raise_any()
-        return cls(frame, counts, patient, np.vstack(known, dtype=np.float32), tuple(variables))
+        return cls(counts, patient, np.vstack(known, dtype=np.float32), tuple(sources), tuple(variables))
+
+    def without(self, names: Collection[str]) -> Self:
+        """As if those columns had never been recorded."""
+        kept = [place for place, source in enumerate(self.sources) if source not in names]
+        return replace(
+            self,
+            known=self.known[kept],
+            sources=tuple(self.sources[place] for place in kept),
+            variables=tuple(variable for variable in self.variables if variable.name not in names),
+        )
 
     def filled(self, drawn: Mapping[str, Ints], rows: Ints | slice = slice(None)) -> dict[str, pd.Categorical | Floats]:
-        """Each incomplete column in those rows, with its gaps filled by the values that `drawn` indexes."""
+        """Each column of `drawn` in those rows, with its gaps filled by the values that `drawn` indexes."""
         columns = {}
-        for variable in self.variables:
+        for variable in (own for own in self.variables if own.name in drawn):
             code = variable.code.copy()
             code[variable.gaps] = drawn[variable.name]
             columns[variable.name] = variable.decoded(code[rows])

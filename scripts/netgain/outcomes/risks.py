@@ -15,10 +15,14 @@ _CLIP = 1e-8  # keeps the log odds of a risk of 0 or 1 finite
 
 @dataclass(frozen=True)
 class Risks:
-    """`risk` and its log odds `logit`, each (fits, rows). Fixed risks are one fit."""
+    """`risk` and its log odds `logit`, each (fits, rows). Fixed risks are one fit.
+
+    `finite` is given only for a separated fit in new rows. It is 0 where the log odds stand for an infinity.
+    """
 
     risk: Floats
     logit: Floats
+    finite: Floats | None = None
 
     @classmethod
     def from_logit(cls, logits: Floats) -> Self:
@@ -45,7 +49,12 @@ class Risks:
         return replace(self, **{name: values[fits] for name, values in arrays.items() if values is not None})
 
     def take(self, rows: Ints) -> Self:
-        return replace(self, risk=self.risk.take(rows, axis=1), logit=self.logit.take(rows, axis=1))
+        finite = None if self.finite is None else self.finite.take(rows, axis=1)
+        return replace(self, risk=self.risk.take(rows, axis=1), logit=self.logit.take(rows, axis=1), finite=finite)
+
+    def where_finite(self, values: Floats) -> Floats:
+        """`values` (..., rows), but 0 in the rows that have no log odds to regress on."""
+        return values if self.finite is None else values * (self.finite[0] > 0)
 
     @cached_property
     def order(self) -> Ints:

@@ -29,6 +29,7 @@ from netgain.survival.fits import CoxFit
 from netgain.survival.follow_up import STATUS_NAMES
 
 _MAX_CELLS = 50_000_000
+_ENDLESS_ERROR = 50
 
 
 @dataclass(frozen=True)
@@ -193,7 +194,19 @@ class Model:
         return _logit(self.design.matrix(data), self.design.offset(data), self.fit, self.sample.outcome)
 
     def risks(self, cells: Cells) -> Risks:
-        return cells.risks(self.design.variables, lambda data: self.risks_in(self.fit.as_batch(), data))
+        def risks_of(data: pd.DataFrame) -> Risks:
+            risks = self.risks_in(self.fit.as_batch(), data)
+            if not self.fit.separated or cells is self.sample.cells:
+                return risks
+            return replace(risks, finite=self._has_finite_logit(data)[None])
+
+        return cells.risks(self.design.variables, risks_of)
+
+    def _has_finite_logit(self, data: pd.DataFrame) -> Floats:
+        """1 or 0. Separation leaves a row's log odds, less those of a row in doubt, with an error in the thousands."""
+        in_doubt = self.x[np.abs(self.cell_logit).argmin()]
+        errors = np.linalg.norm((self.design.matrix(data) - in_doubt) @ self.fit.root[self.cuts :], axis=1)
+        return (errors < _ENDLESS_ERROR).astype(float)
 
     def risks_in(self, fits: Refits, data: pd.DataFrame) -> Risks:
         """Each fit's risk for every row of complete `data`."""

@@ -74,7 +74,9 @@ class Rounding:
         rule = table["mcid_rule"].to_numpy()
         of_cases = mcid * _share(self.rounded.tp, self.exact.tp)
         of_perfect = mcid * _share(self.rounded.perfect_gain, self.exact.perfect_gain)
-        found = np.select([rule == "fraction", rule == "half_of_perfect"], [of_cases, of_perfect], mcid)
+        found = np.select(
+            [np.isin(rule, ["fraction", "no_target"]), rule == "half_of_perfect"], [of_cases, of_perfect], mcid
+        )
         return np.where(np.isnan(self.exact.tp), mcid, found)
 
 
@@ -105,9 +107,12 @@ def with_optimism(table: pd.DataFrame, apparent: str, corrected: str) -> pd.Data
 
 
 def is_corrected(table: pd.DataFrame, optimism: str = "optimism") -> np.ndarray:
-    """The rows of a fitted model at a named threshold. A table without `_named` has no other thresholds."""
+    """The rows of a fitted model at a named threshold. A table without `_named` has no other thresholds.
+
+    Where the optimism is 0, as when the model flags everyone, the corrected value is a count again.
+    """
     named = table["_named"].to_numpy(dtype=bool) if "_named" in table else True
-    return table[optimism].notna().to_numpy() & named
+    return (np.abs(as_floats(table[optimism])) > 0) & named
 
 
 def _verdict(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:

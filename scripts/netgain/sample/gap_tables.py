@@ -37,7 +37,7 @@ def tables_of(
     patient = np.arange(len(frame)) if patient is None else patient
     tables = missing_tables(frame, event, _methods(sample), groups, patient)
     if sample.imputing and (completions := sample.cells.completions):
-        sets = completions.fitting if fitted else completions.scoring
+        sets = completions.fitting if fitted else completions.scoring(completions.read)
         tables |= imputation_tables(completions, sets, sample.imputing.incomplete(sample.data))
     return tables
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.errors import InputError, listing
-from netgain.imputation.completions import Completions
+from netgain.imputation.completions import Completions, rounds_needed
 from netgain.imputation.gaps import Gaps
 from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.risks import Risks
@@ -105,10 +105,10 @@ class Imputing:
             data=cells.data,
             gaps=gaps,
             outcome=cells.outcome.imputation_columns(cells.counts),
+            read=frozenset([*self.predictors, *self.risk_columns]),
             resample=partial(_resample, cells.patients),
             imputations=self.imputations or max(_FEWEST_BY_DEFAULT, percent),
-            # A single incomplete variable has no other to wait for: every round is as good as the last.
-            iterations=self.iterations if len(gaps.variables) > 1 else 2,
+            iterations=rounds_needed(gaps, self.iterations),
             seed=self.seed,
         )
         return replace(cells, completions=completions)

@@ -70,6 +70,8 @@ class Rows:
         The order of each factor's levels that the user or the file states, in the column's own form.
     timing
         For a time to an event. The outcome among `values` is then its coded status.
+    origin
+        The `row_numbers` of each, if these are not a file's rows in its order.
     """
 
     values: pd.DataFrame
@@ -81,6 +83,12 @@ class Rows:
     levels: Levels = field(default_factory=dict)
     spellings: Spellings = field(default_factory=dict)
     timing: Timing | None = None
+    origin: pd.DataFrame | None = None
+
+
+def row_numbers(in_sheet: Ints | pd.Index) -> pd.DataFrame:
+    """`row` counts a table's data rows from 1, and `sheet_row` is the number that a spreadsheet shows."""
+    return pd.DataFrame({"row": np.arange(len(in_sheet)) + 1, "sheet_row": in_sheet})
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from netgain.analyses.cohort.extract import Extract
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, listing
 from netgain.outcomes.time_to_event import TimeToEvent
-from netgain.sample.sample import Sample
+from netgain.sample.sample import Sample, row_numbers
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Cohort:
         Counts from rows read to events.
     incomplete
         The `predictors`, `flags` and `kept` of the export's rows that were dropped, by a number for their patient.
+    origin
+        For each admission, the `row_numbers` of the export's row that stands for it.
     coded
         The columns of `kept` that hold group numbers.
     imputed
@@ -61,6 +63,7 @@ class Cohort:
     kept: pd.DataFrame
     flow: dict[str, int]
     incomplete: pd.DataFrame
+    origin: pd.DataFrame
     coded: tuple[str, ...] = ()
     imputed: Imputed | None = None
     timed: TimeToEvent | None = None
@@ -151,6 +154,7 @@ def include(extract: Extract) -> Cohort:
         kept=kept.iloc[chosen].reset_index(drop=True),
         flow=flow,
         incomplete=incomplete,
+        origin=row_numbers(extract.rows).take(used[chosen]).reset_index(drop=True),
         coded=tuple(extract.coded),
         timed=extract.timed.take(used[chosen]) if extract.timed else None,
     )

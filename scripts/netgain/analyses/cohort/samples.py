@@ -52,6 +52,7 @@ def cohort_rows(cohort: Cohort, wanted: Wanted) -> Rows:
         wanted.risks,
         sites=sites_among(cohort.kept, cohort.coded),
         timing=timing,
+        origin=cohort.origin,
     )
 
 

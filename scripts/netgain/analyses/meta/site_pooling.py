@@ -14,6 +14,7 @@ from scipy.special import expit, logit
 from netgain.analyses.meta.pooling import PooledSites, pool
 from netgain.analyses.meta.settings import FromCohort
 from netgain.core.arrays import Floats, ratio
+from netgain.core.mcid import NO_TARGET
 from netgain.evaluation.scores import Scores
 from netgain.evaluation.verdicts import Standard
 
@@ -68,11 +69,13 @@ def added_value(gain: pd.DataFrame, everyone: Scores, source: FromCohort, standa
         return pd.DataFrame(columns=_VALUE_COLUMNS)
     before = everyone.decisions(source.base, np.array(standard.thresholds))
     mcids = standard.mcid.of(before)
+    rules = standard.mcid.rule_in_sample(before, everyone.group.counts.sum())
     harm = source.harm
     rows = []
-    for threshold, mcid in zip(standard.thresholds, mcids, strict=True):
+    for threshold, mcid, rule in zip(standard.thresholds, mcids, rules, strict=True):
         found = _pooled_gain(gain[gain["threshold"] == threshold], standard.interval)
-        verdict = _side(found.lower - harm, found.upper - harm, mcid, ("worthwhile", "too_small", "uncertain"))
+        above = "uncertain" if rule == NO_TARGET else "worthwhile"
+        verdict = _side(found.lower - harm, found.upper - harm, mcid, (above, "too_small", "uncertain"))
         directions = ("gain", "loss", "unclear")
         rows.append(
             {
@@ -86,8 +89,7 @@ def added_value(gain: pd.DataFrame, everyone: Scores, source: FromCohort, standa
                 "new_direction": _side(found.new_lower, found.new_upper, harm, directions),
             }
         )
-    rule = standard.mcid.rule(mcids, before.perfect_gain)
-    return pd.DataFrame(rows).assign(perfect_gain=before.perfect_gain, mcid_rule=rule)[_VALUE_COLUMNS]
+    return pd.DataFrame(rows).assign(perfect_gain=before.perfect_gain, mcid_rule=rules)[_VALUE_COLUMNS]
 
 
 def _pooled_gain(rows: pd.DataFrame, interval: float) -> PooledSites:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from netgain.core.arrays import Floats
 from netgain.core.frames import Tables
@@ -60,7 +61,7 @@ class Candidates:
 class Analysis:
     """`samples` has the development sample first. `models` are the formulas, fitted to it.
 
-    `gaps` has the tables of what is missing, for each sample.
+    `gaps` has the tables of what is missing, for each sample. `origin` is that of the development `Rows`.
     """
 
     samples: dict[str, Sample]
@@ -69,6 +70,7 @@ class Analysis:
     risk_columns: Sequence[str]
     warnings: list[str]
     gaps: Mapping[str, Tables]
+    origin: pd.DataFrame | None = None
 
     @classmethod
     def of(cls, rows: Mapping[str, Rows], coding: Coding, candidates: Candidates) -> Self:
@@ -96,7 +98,7 @@ class Analysis:
         warnings += [_about(name, note) for name, tables in gaps.items() for note in gap_warnings(tables)]
         warnings += flattened(development, [model.design for model in models.values()])
         equations = {name: given_for(development.outcome, own) for name, own in candidates.equations.items()}
-        analysis = cls(samples, models, equations, candidates.risk_columns, warnings, gaps)
+        analysis = cls(samples, models, equations, candidates.risk_columns, warnings, gaps, rows[DEVELOPMENT].origin)
         warnings += analysis._doubts()
         return analysis
 

@@ -17,7 +17,7 @@ from netgain.prediction.terms import is_intercept, require_intercept, split_term
 from netgain.regression.formula import Formula, parse_formula
 from netgain.sample.codebook import DECLARATIONS, EVERY_COLUMN
 
-_RESERVED = ("all", "none", "row", "event")
+_RESERVED = ("all", "none", "row", "sheet_row", "event")
 _MARKS = [0.05, 0.10]
 _MAX_BAND_CELLS = 20_000_000
 
