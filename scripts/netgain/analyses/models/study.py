@@ -32,7 +32,7 @@ from netgain.regression.formula import parse_formula
 from netgain.sample.codebook import Codebook
 from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted, read_rows
-from netgain.sample.sample import DEVELOPMENT, Coding, Sample
+from netgain.sample.sample import DEVELOPMENT, Coding, Sample, row_numbers
 from netgain.survival.endpoint import Endpoint
 from netgain.tables.table import Reader
 
@@ -87,7 +87,9 @@ def model_tables(analysis: Analysis) -> Tables:
     """Those of `fit_tables`, the knots, and `risks`, which has a row for each of the development sample's."""
     sample = analysis.development
     models = analysis.models
-    risks = {"row": np.flatnonzero(sample.complete) + 1, "event": sample.outcome.event}
+    origin = row_numbers(sample.everyone.index) if analysis.origin is None else analysis.origin
+    risks = {name: origin[name].to_numpy()[sample.complete] for name in origin.columns}
+    risks["event"] = sample.outcome.event
     if isinstance(sample.outcome, TimeToEvent):
         risks["weight"] = sample.outcome.case_weights(np.ones(len(sample)))
     risks |= analysis.row_risks()
@@ -101,7 +103,7 @@ def model_tables(analysis: Analysis) -> Tables:
         "risk_histogram": by_model(histograms, ["bin_lower", "bin_upper", "count"]).assign(
             **sample_sizes(sample.cells)
         ),
-        "risks": pd.DataFrame(risks),
+        "risks": pd.DataFrame(risks).sort_values("row", ignore_index=True),
         "warnings": warning_table(analysis.warnings, models),
     }
 
