@@ -25,16 +25,19 @@ def fit_once(analysis, model):
     """Print the least ESS and largest R-hat of one fit."""
     from netgain.analyses.kinetics.priors import Priors
     from netgain.analyses.kinetics.sampler import sample
+    from netgain.analyses.kinetics.settings_typed import CurveFitSettings, MeasurementSettings
     from netgain.analyses.kinetics.study import prepare
     from netgain.config.load import check_config
     from netgain.core.streams import stream
+    from netgain.core.typed import typed
     from netgain.tables.reader import read_table
 
     logging.disable()
-    settings = check_config({"kinetics": {"a": analysis}}, ROOT)["kinetics"]["a"] | {"seed": 1}
-    (panel,) = prepare(settings, read_table, "a")[0].panels
-    priors = Priors.of(settings["priors"], model, panel)
-    found = sample(panel, priors, stream(1), **settings["sampler"], noise=settings["noise"]).diagnostics
+    values = check_config({"kinetics": {"a": analysis}}, ROOT)["kinetics"]["a"] | {"seed": 1}
+    settings = typed(CurveFitSettings, values)
+    (panel,) = prepare(typed(MeasurementSettings, values), read_table, "a")[0].panels
+    priors = Priors.of(settings.priors, model, panel)
+    found = sample(panel, priors, stream(1), settings.sampler, noise=settings.noise).diagnostics
     print(json.dumps([found.ess_bulk.min(), found.rhat.max()]))
 
 

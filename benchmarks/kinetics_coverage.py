@@ -6,6 +6,7 @@ covariance. "Levels x 1,000" simulates from the model with its baseline and rise
 """
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,27 +19,30 @@ from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.reading import measurements
 from netgain.analyses.kinetics.sampler import sample
+from netgain.analyses.kinetics.settings_typed import ChainSettings, CurveFitSettings, MeasurementSettings
 from netgain.core.streams import stream
+from netgain.core.typed import typed
 from support import checked, demo_config
 
 SETS = 20
 MODELS = ("independent", "kronecker")
-SAMPLER = {"chains": 4, "warmup": 100, "draws": 300, "max_draws": 300, "noise": "auto"}
+SAMPLER = ChainSettings(chains=4, warmup=100, draws=300, max_draws=300)
 
 
 def design(**changes):
     """The demo's design with 30 subjects, and every other setting at its default."""
     recipe = next(iter(demo_config("kinetics")["kinetics"].values()))["simulate"] | {"n_subjects": 30} | changes
-    return checked({"kinetics": {"study": {"simulate": recipe}}})["kinetics"]["study"]
+    values = checked({"kinetics": {"study": {"simulate": recipe}}})["kinetics"]["study"] | {"seed": 1}
+    return typed(MeasurementSettings, values), typed(CurveFitSettings, values).priors
 
 
 def panel_of(table, settings):
-    data, _ = measurements(simulate.as_table(table, settings["columns"]), settings, key="study")
+    data, _ = measurements(simulate.as_table(table, settings.columns), settings, key="study")
     return data.panels[0]
 
 
-def fitted(panel, settings, model, index):
-    return sample(panel, Priors.of(settings["priors"], model, panel), stream(index, "coverage", model), **SAMPLER)
+def fitted(panel, priors, model, index):
+    return sample(panel, Priors.of(priors, model, panel), stream(index, "coverage", model), SAMPLER, noise="auto")
 
 
 def in_units(theta, factor):
@@ -57,7 +61,7 @@ def truth_of_multiplied(recipe, model, factor):
     moments = CurvePopulation(
         subjects.mean(axis=0)[None], np.linalg.cholesky(covariances)[None], np.eye(2)[None], population.noise_sd
     )
-    keys, values = moments.quantities("independent", recipe["biomarkers"])
+    keys, values = moments.quantities("independent", recipe.biomarkers)
     own = keys.assign(truth=values[:, 0])
     if model == "independent":
         return own["truth"].to_numpy()
@@ -67,14 +71,14 @@ def truth_of_multiplied(recipe, model, factor):
 
 
 def coverage(model, values=1.0, levels=1.0):
-    settings = design()
-    recipe = settings["simulate"] | {"mean": in_units(settings["simulate"]["mean"], levels)}
+    settings, priors = design()
+    recipe = replace(settings.simulate, mean=in_units(settings.simulate.mean, levels))
     truth = truth_of_multiplied(recipe, model, values) if values != 1 else None
     found = []
     for index in range(SETS):
         table = simulate.simulate(recipe, stream(index, "coverage"))
         panel = panel_of(table.assign(value=table["value"] * values), settings)
-        recovery = simulate.recovery(population_table(fitted(panel, settings, model, index)), recipe, model)
+        recovery = simulate.recovery(population_table(fitted(panel, priors, model, index)), recipe, model)
         if truth is not None:
             recovery["covered"] = (recovery["q2_5"] <= truth) & (truth <= recovery["q97_5"])
         found.append(recovery)
@@ -85,12 +89,13 @@ def coverage(model, values=1.0, levels=1.0):
 
 def unearned_gain():
     """Kronecker's lead where `shared` is true: over that only priors could give one, over the other, pooling."""
-    settings, gaps = design(sigma_b={"sd": 1.45}), []
+    settings, priors = design(sigma_b={"sd": 1.45})
+    gaps = []
     for index in range(SETS // 2):
-        panel = panel_of(simulate.simulate(settings["simulate"], stream(index, "uncorrelated")), settings)
+        panel = panel_of(simulate.simulate(settings.simulate, stream(index, "uncorrelated")), settings)
         gaps.append(
             [
-                leave_subjects_out(panel, fitted(panel, settings, model, index), model, stream(index)).elpd.sum()
+                leave_subjects_out(panel, fitted(panel, priors, model, index), model, stream(index)).elpd.sum()
                 for model in ("kronecker", "shared", "independent")
             ]
         )

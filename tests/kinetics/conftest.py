@@ -1,12 +1,20 @@
 from functools import cache
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.sampler import sample
+from netgain.analyses.kinetics.settings_typed import (
+    ChainSettings,
+    CurveFitSettings,
+    CurveTableSettings,
+    MeasurementSettings,
+)
 from netgain.analyses.kinetics.study import prepare
 from netgain.core.streams import stream
+from netgain.core.typed import typed
 from support import REFERENCE, ROOT, checked, read
 
 DATA = {
@@ -16,7 +24,10 @@ DATA = {
 
 
 def resolved(**analysis):
-    return checked({"kinetics": {"a": analysis}})["kinetics"]["a"] | {"seed": 1}
+    """The fields of every step's settings in one object, which therefore serves any step."""
+    values = checked({"kinetics": {"a": analysis}})["kinetics"]["a"] | {"seed": 1}
+    steps = (MeasurementSettings, CurveFitSettings, CurveTableSettings)
+    return SimpleNamespace(**{key: value for step in steps for key, value in vars(typed(step, values)).items()})
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +60,7 @@ def seed_fit():
         path, limits = DATA[name]
         settings = resolved(data=str(path), priors="seed", **limits)
         (panel,) = prepare(settings, read, "a")[0].panels
-        priors, rng = Priors.of(settings["priors"], model, panel), stream(1, name, model)
-        return panel, sample(panel, priors, rng, chains=4, warmup=150, draws=draws, max_draws=max_draws, noise=noise)
+        priors, rng = Priors.of(settings.priors, model, panel), stream(1, name, model)
+        return panel, sample(panel, priors, rng, ChainSettings(4, 150, draws, max_draws), noise=noise)
 
     return seed_fit

@@ -24,7 +24,7 @@ def test_the_wishart_is_scipys_with_the_inverse_scale():
 @pytest.mark.parametrize("model", ["independent", "kronecker"])
 def test_draws_from_the_seed_priors_have_the_quantiles_of_jags(load, model):
     settings, data = load(DENSE, priors="seed")
-    population = Priors.of(settings["priors"], model, data.panels[0]).draw(40_000, stream(1))
+    population = Priors.of(settings.priors, model, data.panels[0]).draw(40_000, stream(1))
     keys, values = population.quantities(model, ["bm1", "bm2"])
     found = {kind: values[np.argmax(keys["quantity"] == kind)] for kind in keys["quantity"]}
     found |= dict(zip((f"sd:{name}" for name in PARAMETERS), values[keys["quantity"] == "sd"], strict=False))

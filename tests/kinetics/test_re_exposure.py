@@ -20,12 +20,12 @@ SHORT = {"warmup": 40, "draws": 100, "max_draws": 100}
 @pytest.fixture
 def fitted(load, settings_of):
     def fitted(boosted, **analysis):
-        table = simulate.simulate(settings_of(simulate=RECIPE)["simulate"], stream(1))
+        table = simulate.simulate(settings_of(simulate=RECIPE).simulate, stream(1))
         table.loc[table["subject"].isin(boosted) & (table["time_days"] == 480), "value"] *= 40
         settings, data = load(table, sampler=SHORT, **analysis)
         found = fit(data.panels[0], "independent", settings, "a")
         diagnostics = found.tables["diagnostics"].assign(stratum="all", model="independent")
-        return found, " ".join(fit_warnings(diagnostics, "a", settings["noise"]))
+        return found, " ".join(fit_warnings(diagnostics, "a", settings.noise))
 
     return fitted
 
@@ -53,6 +53,6 @@ def test_normal_noise_stays_where_it_is_asked_for(fitted, analysis):
 
 
 def test_simulated_t_noise_has_heavy_tails(settings_of):
-    recipe = settings_of(simulate=RECIPE | {"n_subjects": 20_000, "times": [0], "sigma_p": {"sd": 1e-9}})["simulate"]
+    recipe = settings_of(simulate=RECIPE | {"n_subjects": 20_000, "times": [0], "sigma_p": {"sd": 1e-9}}).simulate
     noise = np.log(simulate.simulate(recipe, stream(1), t_noise=True)["value"]) / 0.15
     assert np.mean(np.abs(noise) > 2.776) == pytest.approx(0.05, abs=0.006)  # 4 SEs

@@ -11,6 +11,7 @@ from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.population import KEYS
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.sampler import sample
+from netgain.analyses.kinetics.settings_typed import ChainSettings
 from netgain.analyses.kinetics.study import prepare
 from netgain.core.streams import stream
 from netgain.errors import InputError
@@ -21,16 +22,9 @@ RECIPE = {"n_subjects": 25, "times": [0, 7], "sigma_p": {"sd": 0.3}}
 
 
 def run(panel, settings, model, *, chains=4, warmup=150, draws=400, max_draws=None, noise="normal"):
-    priors = Priors.of(settings["priors"], model, panel)
+    priors = Priors.of(settings.priors, model, panel)
     return sample(
-        panel,
-        priors,
-        stream(1, model),
-        chains=chains,
-        warmup=warmup,
-        draws=draws,
-        max_draws=max_draws or draws,
-        noise=noise,
+        panel, priors, stream(1, model), ChainSettings(chains, warmup, draws, max_draws or draws), noise=noise
     )
 
 
@@ -118,7 +112,7 @@ def test_without_rows_the_sampler_returns_the_prior(settings_of, model, decay):
     settings, none = settings_of(simulate=RECIPE, priors=priors, decay=decay), np.zeros(0, dtype=int)
     panel = Panel("all", 2, ("a", "b", "c"), none, none, np.zeros(0), np.zeros(0), none)
     posterior = run(panel, settings, model, chains=16, warmup=40, draws=250)
-    _, direct = Priors.of(settings["priors"], model, panel).draw(60_000, stream(2)).quantities(model, panel.biomarkers)
+    _, direct = Priors.of(settings.priors, model, panel).draw(60_000, stream(2)).quantities(model, panel.biomarkers)
     for share in (0.1, 0.5, 0.9):
         below = posterior.quantities < np.quantile(direct, share, axis=1)[:, None, None]
         error = np.sqrt(share * (1 - share) * (1 / ess_mean(below) + 1 / 60_000))
@@ -151,7 +145,7 @@ def test_the_default_priors_recover_a_simulated_truth(settings_of, own):
     settings = settings_of(simulate=recipe, **{key: own[key] for key in own if key not in recipe})
     (panel,) = prepare(settings, read, "a")[0].panels
     table = population_table(run(panel, settings, "kronecker"))
-    errors = (simulate.recovery(table, settings["simulate"], "kronecker")["truth"] - table["mean"]) / table["sd"]
+    errors = (simulate.recovery(table, settings.simulate, "kronecker")["truth"] - table["mean"]) / table["sd"]
     assert errors.abs().max() < 4
     assert table["q97_5"].iloc[-1] < 0  # the biomarkers' correlation
 

@@ -139,8 +139,8 @@ def test_a_short_fit_of_the_nepal_study_finds_the_mode_that_holds_the_mass(load)
     columns = {"subject": "person_id", "biomarker": "antigen_iso", "time": "dayssincefeveronset", "value": "result"}
     own = {"noise": "normal", "sampler": {"chains": 2, "warmup": 250, "max_draws": 400}}
     settings, data = load(unshipped("data/kinetics/nepal_sees.csv"), columns=columns, **own)
-    priors = Priors.of(settings["priors"], "kronecker", data.panels[0])
-    posterior = sample(data.panels[0], priors, stream(1), **settings["sampler"])
+    priors = Priors.of(settings.priors, "kronecker", data.panels[0])
+    posterior = sample(data.panels[0], priors, stream(1), settings.sampler)
     means = dict(zip(quantity_names(posterior.keys), posterior.quantities.mean(axis=(1, 2)), strict=True))
     assert means["noise_sd HlyE_IgA"] == pytest.approx(0.289, abs=2 * 0.022)  # two posterior SDs
     assert means["sd HlyE_IgA log_t1"] == pytest.approx(1.56, abs=2 * 0.16)

@@ -13,6 +13,7 @@ from analyses import Run
 from cohorts import configured, export, prepared
 from netgain.analyses.sum_scores.settings import SumScoreSettings, step_settings
 from netgain.analyses.sum_scores.study import read_sum_score
+from netgain.core.typed import typed
 from netgain.errors import InputError, InputWarning
 from support import REFERENCE, checked, read
 
@@ -36,7 +37,7 @@ def by_sum_scores(frame, folder, **keys):
     frame.to_csv(path := folder / "d.csv", index=False)
     score = {"data": str(path), "outcome": "event", "components": ["a", "b"], "adjust": "age", **keys}
     settings = step_settings(checked({"sum_scores": {"s": score}}))["tables"]["s"]
-    sample = read_sum_score(SumScoreSettings(**settings), read)[0].sample
+    sample = read_sum_score(typed(SumScoreSettings, settings), read)[0].sample
     return sample.everyone.dropna().sum()
 
 

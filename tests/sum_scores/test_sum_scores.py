@@ -11,6 +11,7 @@ from statsmodels.stats.multitest import multipletests
 from netgain.analyses.sum_scores.lasso import lasso_path, stratified_folds
 from netgain.analyses.sum_scores.settings import SumScoreSettings, step_settings
 from netgain.analyses.sum_scores.study import sum_score_tables
+from netgain.core.typed import typed
 from netgain.errors import InputError
 from netgain.outcomes.ordinal import Ordinal
 from netgain.sample.sample import Sample
@@ -21,7 +22,7 @@ KEYS = {"equal_weights": ["test"], "weights": ["component"], "lasso_path": ["ste
 
 def tables_of(settings):
     config = checked({"sum_scores": {"a": settings}})
-    return sum_score_tables(SumScoreSettings(**step_settings(config)["tables"]["a"]), read)
+    return sum_score_tables(typed(SumScoreSettings, step_settings(config)["tables"]["a"]), read)
 
 
 def real_case(name, **changes):

@@ -1,19 +1,9 @@
 # Needs: each analysis's long table, or its recipe for a simulated one. Makes: the population's curves, their
 # covariance and the checks of each fit. Whatever shows single subjects or rows stays under work/.
+from netgain.analyses.kinetics.settings import step_settings as kinetics_settings
 
-KINETICS = {name: analysis | {"seed": SEED} for name, analysis in CONFIG["kinetics"].items()}
-KINETICS_SETTINGS = {
-    step: settings.each(
-        f"kinetics_{step}", {name: {key: own[key] for key in keys.split()} for name, own in KINETICS.items()}
-    )
-    for step, keys in {
-        "data": "data simulate noise seed columns stratify_by pseudonymise key lower_limit upper_limit below_limit",
-        "priors": "priors noise models predict_times seed",
-        "fit": "priors noise sampler interval seed",
-        "tables": "models noise predict_times interval simulate seed",
-        "subjects": "models",
-    }.items()
-}
+KINETICS = CONFIG["kinetics"]
+KINETICS_SETTINGS = {step: settings.each(f"kinetics_{step}", own) for step, own in kinetics_settings(CONFIG).items()}
 KINETICS_FITS = {
     name: {model: f"work/kinetics/{name}/{model}.pkl" for model in own["models"]} for name, own in KINETICS.items()
 }

@@ -1,9 +1,11 @@
 """When sampling stops, and when a quantity may be quoted (Vehtari et al. 2021)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+from netgain.core.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
@@ -13,11 +15,11 @@ class Limits:
     rhat: float
     ess: int
 
-    def shortfall(self, rhat: Any, ess_bulk: Any) -> Any:
+    def shortfall(self, rhat: ArrayLike, ess_bulk: ArrayLike) -> Floats:
         """How far each quantity is from passing, on a scale where 1 or less passes."""
-        return np.maximum((rhat - 1) / (self.rhat - 1), self.ess / ess_bulk)
+        return np.maximum(np.subtract(rhat, 1) / (self.rhat - 1), np.divide(self.ess, ess_bulk))
 
-    def met(self, rhat: Any, ess_bulk: Any) -> Any:
+    def met(self, rhat: ArrayLike, ess_bulk: ArrayLike) -> Bools:
         return self.shortfall(rhat, ess_bulk) <= 1
 
 

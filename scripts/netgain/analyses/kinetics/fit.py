@@ -1,9 +1,7 @@
 """One model fitted to one stratum, and what is kept of it."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +18,7 @@ from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.re_exposure import re_exposed
 from netgain.analyses.kinetics.sampler import sample
+from netgain.analyses.kinetics.settings_typed import CurveFitSettings
 from netgain.analyses.kinetics.summaries import CURVE_DRAWS, covariance, grid, quantiles, with_quantiles
 from netgain.core.arrays import Ints
 from netgain.core.streams import stream
@@ -57,14 +56,12 @@ def place(name: str, panel: Panel | CurveFit, model: str) -> str:
     return f"kinetics.{name}, stratum {panel.stratum}, {model} model"
 
 
-def fit(panel: Panel, model: str, settings: Mapping[str, Any], name: str) -> CurveFit:
-    """Sample and summarise. `settings` holds `priors`, `noise`, `sampler`, `interval` and `seed`."""
-    rng = stream(settings["seed"], "kinetics", name, panel.stratum, model)
-    priors = Priors.of(settings["priors"], model, panel)
-    interval = settings["interval"]
-    posterior = sample(
-        panel, priors, rng, **settings["sampler"], noise=settings["noise"], label=place(name, panel, model)
-    )
+def fit(panel: Panel, model: str, settings: CurveFitSettings, name: str) -> CurveFit:
+    """Sample one `model` for one stratum of the analysis `name`, and summarise its draws."""
+    rng = stream(settings.seed, "kinetics", name, panel.stratum, model)
+    priors = Priors.of(settings.priors, model, panel)
+    interval = settings.interval
+    posterior = sample(panel, priors, rng, settings.sampler, noise=settings.noise, label=place(name, panel, model))
     log.info("%s: summarising, and leaving out each subject in turn", place(name, panel, model))
     features, curves = _curve_diagnostics(panel, posterior)
     suspects = re_exposed(panel, posterior.population, posterior.subjects)
@@ -114,7 +111,7 @@ def population_table(posterior: CurvePosterior, interval: float = 0.95) -> pd.Da
     )
 
 
-def _curve_diagnostics(panel: Panel, posterior: CurvePosterior) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _curve_diagnostics(panel: Panel, posterior: CurvePosterior) -> tuple[pd.DataFrame, dict[str, float | bool]]:
     """Of each parameter of the typical curves; and the worst of their levels over the days observed.
 
     Curves can converge where the parameters that trade off against each other do not.
@@ -132,7 +129,11 @@ def _curve_diagnostics(panel: Panel, posterior: CurvePosterior) -> tuple[pd.Data
     )
     rhat = of_levels.rhat.max()
     ess = of_levels.ess_bulk.min()
-    return table, {"curve_max_rhat": rhat, "curve_min_ess_bulk": ess, "curves_converged": CONVERGED.met(rhat, ess)}
+    return table, {
+        "curve_max_rhat": rhat,
+        "curve_min_ess_bulk": ess,
+        "curves_converged": bool(CONVERGED.met(rhat, ess)),
+    }
 
 
 def _seen(panel: Panel, priors: Priors, population: CurvePopulation) -> dict[str, Seen]:

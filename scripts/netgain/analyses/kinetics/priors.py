@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,11 @@ import pandas as pd
 from netgain.analyses.kinetics.names import PARAMETERS
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.population import CurvePopulation
+from netgain.analyses.kinetics.settings_typed import CurvePriorSettings
 from netgain.core.arrays import Floats
 from netgain.mcmc.wishart import bartlett
 
+# The centre of the default prior, but for the levels, which come from the data.
 _LOG_T1 = 2.0
 _LOG_K = -0.7
 _LOG_RATE_POWER = -3.25
@@ -45,22 +47,27 @@ class Priors:
     between: Wishart | None
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any], model: str, panel: Panel) -> Self:
-        """From the config's resolved `priors`, in which a mean of None is taken from the data."""
-        given = np.array(settings["mean"], dtype=float)
-        mean = np.where(np.isnan(given), centre_from_data(panel, len(given)), given)
-        own = settings["independent"]
-        factors = settings["kronecker"]
-        omega, nu = (own["omega"], own["nu"]) if model == "independent" else (factors["omega_p"], factors["nu_p"])
+    def of(cls, settings: CurvePriorSettings, model: str, panel: Panel) -> Self:
+        """Those of one `model`, for the biomarkers of `panel`. Its data give each mean that the settings leave open."""
+        given = np.array(settings.mean, dtype=float)
+        factors = settings.kronecker
+        within = Wishart(np.array(factors.omega_p, dtype=float), factors.nu_p)
         between = None
-        if model == "kronecker":
-            omega_b = factors["omega_b"]
-            scales = [omega_b[name] if isinstance(omega_b, dict) else omega_b for name in panel.biomarkers]
-            between = Wishart(np.array(scales, dtype=float), factors["nu_b"] or len(scales) + 1)
-        precision = np.array(settings["mean_precision"], dtype=float)
-        noise = settings["noise"]
-        within = Wishart(np.array(omega, dtype=float), nu)
-        return cls(model, mean, precision, noise["shape"], noise["rate"], within, between)
+        if model == "independent":
+            within = Wishart(np.array(settings.independent.omega, dtype=float), settings.independent.nu)
+        elif model == "kronecker":
+            omega_b = factors.omega_b
+            scales = [omega_b[name] if isinstance(omega_b, Mapping) else omega_b for name in panel.biomarkers]
+            between = Wishart(np.array(scales, dtype=float), factors.nu_b or len(scales) + 1)
+        return cls(
+            model=model,
+            mean=np.where(np.isnan(given), centre_from_data(panel, len(given)), given),
+            mean_precision=np.array(settings.mean_precision, dtype=float),
+            noise_shape=settings.noise.shape,
+            noise_rate=settings.noise.rate,
+            within=within,
+            between=between,
+        )
 
     @property
     def n_within(self) -> int:

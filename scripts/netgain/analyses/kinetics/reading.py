@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from netgain.analyses.kinetics.names import MAX_BIOMARKERS, MAX_CURVES, MAX_STRATA
 from netgain.analyses.kinetics.panel import EXACT, LEFT, RIGHT, Panel
+from netgain.analyses.kinetics.settings_typed import ByBiomarker, MeasurementSettings
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, Problems, listing, nearest
 from netgain.tables.cells import without_ratio
@@ -45,17 +45,16 @@ class Measurements:
         return sorted(set(self.summary["biomarker"]))
 
 
-def open_table(settings: Mapping[str, Any], read: Reader) -> Table:
-    return read(settings["data"], [*settings["columns"].values(), *filter(None, [settings["stratify_by"]])])
+def open_table(settings: MeasurementSettings, read: Reader) -> Table:
+    assert settings.data
+    return read(settings.data, [*astuple(settings.columns), *filter(None, [settings.stratify_by])])
 
 
-def measurements(table: Table, settings: Mapping[str, Any], *, key: str) -> tuple[Measurements, pd.DataFrame]:
+def measurements(table: Table, settings: MeasurementSettings, *, key: str) -> tuple[Measurements, pd.DataFrame]:
     """Check the table and split it by stratum. The result does not depend on the order of the rows.
 
     Parameters
     ----------
-    settings
-        `columns`, `stratify_by`, `lower_limit`, `upper_limit` and `below_limit` of the analysis.
     key
         The analysis's place in the config, for messages.
 
@@ -80,37 +79,39 @@ def measurements(table: Table, settings: Mapping[str, Any], *, key: str) -> tupl
     return Measurements(panels, _summary(rows), notes), subject_rows
 
 
-def unknown_biomarkers(setting: object, biomarkers: list[str], key: str) -> Iterator[str]:
+def unknown_biomarkers(setting: ByBiomarker | None, biomarkers: list[str], key: str) -> Iterator[str]:
     """One line for each label of a per-biomarker setting that the data lack."""
-    for label in setting if isinstance(setting, dict) else ():
+    for label in setting if isinstance(setting, Mapping) else ():
         if label not in biomarkers:
             hint = nearest(label, biomarkers) or f" They are {listing(biomarkers)}."
             yield f"{key} names {label!r}, which is not a biomarker of the data.{hint}"
 
 
-def _rows(table: Table, settings: Mapping[str, Any]) -> pd.DataFrame:
-    columns = settings["columns"]
+def _rows(table: Table, settings: MeasurementSettings) -> pd.DataFrame:
+    columns = settings.columns
     problems = Problems()
-    found: dict[str, Any] = {}
+    found: dict[str, np.ndarray | str] = {}
     unlabelled = "is empty. Fill it in, or remove the row"
     with problems.noted():
-        found["subject"] = table.identifiers(columns["subject"])
-        table.require(columns["subject"], pd.notna(found["subject"]), unlabelled)
+        found["subject"] = table.identifiers(columns.subject)
+        table.require(columns.subject, table.present(columns.subject), unlabelled)
     with problems.noted():
-        found["biomarker"] = replace(table, missing=("",)).labels(columns["biomarker"])  # NA is an influenza antigen
-        table.require(columns["biomarker"], pd.notna(found["biomarker"]), unlabelled)
+        verbatim = replace(table, missing=("",))  # NA is an influenza antigen
+        found["biomarker"] = verbatim.labels(columns.biomarker)
+        table.require(columns.biomarker, verbatim.present(columns.biomarker), unlabelled)
     with problems.noted():
-        found["time_days"] = table.numbers(columns["time"])
-        table.require(columns["time"], ~(found["time_days"] < 0), "is negative. Count days from the start of the rise")
+        days = table.numbers(columns.time)
+        table.require(columns.time, ~(days < 0), "is negative. Count days from the start of the rise")
+        found["time_days"] = days
     with problems.noted():
-        found["value"], found["side"] = _values(table, columns["value"])
+        found["value"], found["side"] = _values(table, columns.value)
     with problems.noted():
-        found["stratum"] = table.labels(settings["stratify_by"]) if settings["stratify_by"] else _UNSTRATIFIED
+        found["stratum"] = table.labels(settings.stratify_by) if settings.stratify_by else _UNSTRATIFIED
     problems.raise_any()
     rows = pd.DataFrame(found | {"row": table.rows})
     for role, column, most in (
-        ("biomarker", columns["biomarker"], MAX_BIOMARKERS),
-        ("stratum", settings["stratify_by"], MAX_STRATA),
+        ("biomarker", columns.biomarker, MAX_BIOMARKERS),
+        ("stratum", settings.stratify_by, MAX_STRATA),
     ):
         if (count := rows[role].nunique()) > most:
             raise InputError(
@@ -135,16 +136,18 @@ def _values(table: Table, column: str) -> tuple[Floats, Ints]:
     return values, side
 
 
-def _apply_limits(rows: pd.DataFrame, settings: Mapping[str, Any], key: str) -> Iterator[Note]:
+def _limit_of_rows(biomarker: pd.Series, limit: ByBiomarker | None, key: str) -> pd.Series:
+    """NaN where a row's biomarker has none."""
+    labels = sorted(set(biomarker))
+    if unknown := list(unknown_biomarkers(limit, labels, key)):
+        raise InputError("\n".join(unknown))
+    return biomarker.map(limit if isinstance(limit, Mapping) else dict.fromkeys(labels, limit)).astype(float)
+
+
+def _apply_limits(rows: pd.DataFrame, settings: MeasurementSettings, key: str) -> Iterator[Note]:
     """Put limits in place of the values beyond them, and yield a note where a limit had to be assumed."""
-    labels = sorted(set(rows["biomarker"]))
-    limits = {}
-    for name in ("lower_limit", "upper_limit"):
-        given = settings[name]
-        if unknown := list(unknown_biomarkers(given, labels, f"{key}.{name}")):
-            raise InputError("\n".join(unknown))
-        limits[name] = rows["biomarker"].map(given if isinstance(given, dict) else dict.fromkeys(labels, given))
-    lower, upper = (limit.astype(float) for limit in limits.values())
+    lower = _limit_of_rows(rows["biomarker"], settings.lower_limit, f"{key}.lower_limit")
+    upper = _limit_of_rows(rows["biomarker"], settings.upper_limit, f"{key}.upper_limit")
     value = rows["value"]
     plain = rows["kept"] & (rows["side"] == EXACT)
     smallest = value.where(rows["kept"] & (value > 0)).groupby(rows["biomarker"]).transform("min")
@@ -154,18 +157,18 @@ def _apply_limits(rows: pd.DataFrame, settings: Mapping[str, Any], key: str) -> 
     rows["value"] = value.mask(below, lower.fillna(smallest)).mask(above, upper)
     rows["side"] = rows["side"].mask(below, LEFT).mask(above, RIGHT)
     rows["measured"] = rows["kept"] & (rows["side"] == EXACT)
-    rows["floored"] = rows["kept"] & (rows["side"] == LEFT) & (settings["below_limit"] == "floor")
+    rows["floored"] = rows["kept"] & (rows["side"] == LEFT) & (settings.below_limit == "floor")
     rows["side"] = rows["side"].mask(rows["floored"], EXACT)
-    action = "raised to" if settings["below_limit"] == "floor" else "left-censored at"
+    action = "raised to" if settings.below_limit == "floor" else "left-censored at"
     for label, count in rows.loc[assumed, "biomarker"].value_counts().sort_index().items():
         rest = f"were {action} its smallest positive value. Set {key}.lower_limit to the assay's limit."
         yield Note(f"Values of {label} at or below 0 ({count:,}) {rest}", f"Values of {label} at or below 0 {rest}")
 
 
-def _check_groups(rows: pd.DataFrame, table: Table, settings: Mapping[str, Any]) -> None:
-    columns = settings["columns"]
+def _check_groups(rows: pd.DataFrame, table: Table, settings: MeasurementSettings) -> None:
+    columns = settings.columns
     problems = Problems()
-    grouping = settings["stratify_by"] or columns["subject"]
+    grouping = settings.stratify_by or columns.subject
     with problems.noted():
         strata = rows.groupby("subject")["stratum"].transform("nunique")
         table.require(grouping, (strata <= 1).to_numpy(), "puts one subject in two strata. Give each subject one")
@@ -177,7 +180,7 @@ def _check_groups(rows: pd.DataFrame, table: Table, settings: Mapping[str, Any])
     with problems.noted():
         unmeasured = rows["kept"] & (rows.groupby(["stratum", "biomarker"])["measured"].transform("sum") == 0)
         problem = "is censored, like all of this biomarker in its stratum. Check the limits, or remove the biomarker"
-        table.require(columns["value"], ~unmeasured.to_numpy(), problem)
+        table.require(columns.value, ~unmeasured.to_numpy(), problem)
     if (curves := int((subjects * biomarkers).max())) > MAX_CURVES:
         problems.lines.append(
             f"{table.place} needs {curves:,} curves (subjects times biomarkers) in one fit and the limit is "

@@ -15,6 +15,7 @@ from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.posterior import CurvePosterior
 from netgain.analyses.kinetics.priors import Priors, Wishart
 from netgain.analyses.kinetics.re_exposure import late_rises, re_exposed
+from netgain.analyses.kinetics.settings_typed import ChainSettings
 from netgain.errors import InputError
 from netgain.mcmc.diagnostics import diagnose
 from netgain.mcmc.driver import run_until_converged
@@ -129,11 +130,8 @@ def sample(
     panel: Panel,
     priors: Priors,
     rng: np.random.Generator,
+    settings: ChainSettings,
     *,
-    chains: int,
-    warmup: int,
-    draws: int,
-    max_draws: int,
     noise: str = "normal",
     label: str = "kinetics",
 ) -> CurvePosterior:
@@ -141,8 +139,8 @@ def sample(
 
     Parameters
     ----------
-    warmup, draws, max_draws
-        Per chain. The draws double until every population quantity meets `convergence.AIM`, or up to `max_draws`.
+    settings
+        The draws double until every population quantity meets `convergence.AIM`, or up to `max_draws`.
     noise : {"normal", "t", "auto"}
         "auto" is normal unless some subjects rise late. Under normal noise those split the posterior between late
         peaks and large noise, so the fit moves to t noise. The Kronecker model, in which a subject's other biomarkers
@@ -150,7 +148,10 @@ def sample(
     label
         Names the fit in the log, which shows the progress of a long one.
     """
-    draws = min(draws, max_draws)
+    chains = settings.chains
+    warmup = settings.warmup
+    max_draws = settings.max_draws
+    draws = min(settings.draws, max_draws)
     long_warmup = _LONG_WARMUP * warmup
 
     def with_t_noise() -> CurvePosterior:

@@ -5,11 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from netgain.analyses.kinetics.names import PARAMETERS, parameters_of
+from netgain.analyses.kinetics.settings_typed import (
+    CurveFitSettings,
+    CurveTableSettings,
+    Matrix,
+    MeasurementSettings,
+    PriorTableSettings,
+)
 from netgain.config.load import Config
+from netgain.config.sections import by_step
+from netgain.core.typed import keys_of
 from netgain.errors import InputError, Problems, listing, nearest
 from netgain.limits import MAX_ROWS
-
-Matrix = list[list[float]]
 
 # A mean of None is taken from the data: see netgain.analyses.kinetics.priors.centre_from_data.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -29,6 +36,13 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
 }
 _SIMULATED_MEAN = [math.log(value) for value in (1, 5, 30, 0.02, 1.5)]
+_STEP_KEYS = {
+    "data": keys_of(MeasurementSettings),
+    "priors": keys_of(PriorTableSettings),
+    "fit": keys_of(CurveFitSettings),
+    "tables": keys_of(CurveTableSettings),
+    "subjects": ["models"],
+}
 
 
 def resolve(config: Config) -> Iterator[str]:
@@ -46,6 +60,11 @@ def resolve(config: Config) -> Iterator[str]:
             with problems.noted():
                 analysis["simulate"] = _recipe(analysis["simulate"], size, f"{key}.simulate")
     yield from problems.lines
+
+
+def step_settings(config: Config) -> dict[str, dict[str, Config]]:
+    """For each step, what it uses of each analysis."""
+    return by_step(config["kinetics"], _STEP_KEYS, seed=config["seed"])
 
 
 def _source_problems(analysis: dict[str, Any], key: str) -> Iterator[str]:

@@ -1,9 +1,8 @@
 """One named analysis, step by step: its data, its priors, and the tables of all its fits."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,39 +14,44 @@ from netgain.analyses.kinetics.names import MAX_CHAIN_CELLS
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.reading import Measurements, Note, measurements, open_table, unknown_biomarkers
+from netgain.analyses.kinetics.settings_typed import (
+    CurvePriorSettings,
+    CurveTableSettings,
+    MeasurementSettings,
+    PriorTableSettings,
+)
 from netgain.analyses.kinetics.subjects import labelled
 from netgain.analyses.kinetics.summaries import PRIOR_DRAWS, Predictions, default_times
 from netgain.core.arrays import Floats
+from netgain.core.frames import Tables
 from netgain.core.streams import stream
 from netgain.errors import InputError, listing
 from netgain.tables.table import Reader
 
-Settings = Mapping[str, Any]
-Tables = dict[str, pd.DataFrame]
 MIN_PLAUSIBLE = 0.5
 
 
-def prepare(settings: Settings, read: Reader, name: str) -> tuple[Measurements, pd.DataFrame, pd.DataFrame]:
+def prepare(settings: MeasurementSettings, read: Reader, name: str) -> tuple[Measurements, pd.DataFrame, pd.DataFrame]:
     """The measurements, read or simulated; whose row is which; and the simulated table, if any."""
     simulated = pd.DataFrame(columns=simulate.COLUMNS)
-    if settings["simulate"]:
-        rng = stream(settings["seed"], "kinetics", name, "simulate")
-        simulated = simulate.simulate(settings["simulate"], rng, t_noise=settings["noise"] == "t")
-    table = simulate.as_table(simulated, settings["columns"]) if settings["simulate"] else open_table(settings, read)
+    if settings.simulate:
+        rng = stream(settings.seed, "kinetics", name, "simulate")
+        simulated = simulate.simulate(settings.simulate, rng, t_noise=settings.noise == "t")
+    table = simulate.as_table(simulated, settings.columns) if settings.simulate else open_table(settings, read)
     return *measurements(table, settings, key=f"kinetics.{name}"), simulated
 
 
-def check_priors(data: Measurements, priors: Settings, name: str) -> None:
+def check_priors(data: Measurements, priors: CurvePriorSettings, name: str) -> None:
     """Refuse what only the data's biomarkers show to be wrong."""
     key = f"kinetics.{name}"
-    factors = priors["kronecker"]
-    problems = list(unknown_biomarkers(factors["omega_b"], data.biomarkers, f"{key}.priors.kronecker.omega_b"))
-    if isinstance(factors["omega_b"], dict) and (absent := sorted(set(data.biomarkers) - set(factors["omega_b"]))):
+    factors = priors.kronecker
+    problems = list(unknown_biomarkers(factors.omega_b, data.biomarkers, f"{key}.priors.kronecker.omega_b"))
+    if isinstance(factors.omega_b, Mapping) and (absent := sorted(set(data.biomarkers) - set(factors.omega_b))):
         problems.append(f"{key}.priors.kronecker.omega_b lacks {listing(absent)}. Give every biomarker, or one number.")
     most = max(len(panel.biomarkers) for panel in data.panels)
-    if factors["nu_b"] and factors["nu_b"] <= most - 1:
+    if factors.nu_b and factors.nu_b <= most - 1:
         problems.append(
-            f"{key}.priors.kronecker.nu_b is {factors['nu_b']:g}, which makes the prior improper. "
+            f"{key}.priors.kronecker.nu_b is {factors.nu_b:g}, which makes the prior improper. "
             f"With {most} biomarkers it must be above {most - 1}."
         )
     if problems:
@@ -68,19 +72,19 @@ def check_size(data: Measurements, chains: int, name: str) -> None:
         )
 
 
-def prior_tables(data: Measurements, settings: Settings, name: str) -> Tables:
+def prior_tables(data: Measurements, settings: PriorTableSettings, name: str) -> Tables:
     """The priors as used, and what they say of a new subject before any fit."""
     found = []
     for panel in data.panels:
-        for model in panel.models(settings["models"]):
-            rng = stream(settings["seed"], "kinetics", name, panel.stratum, model, "prior")
-            priors = Priors.of(settings["priors"], model, panel)
+        for model in panel.models(settings.models):
+            rng = stream(settings.seed, "kinetics", name, panel.stratum, model, "prior")
+            priors = Priors.of(settings.priors, model, panel)
             with np.errstate(all="ignore"):  # the tails of a barely proper prior overflow, and count as implausible
-                population = replace(priors.draw(PRIOR_DRAWS, rng), t_noise=settings["noise"] == "t")
+                population = replace(priors.draw(PRIOR_DRAWS, rng), t_noise=settings.noise == "t")
                 predictions = Predictions(population, panel.biomarkers, rng)
                 tables = {
                     "priors": priors.table(panel.biomarkers),
-                    "prior_curves": _dated(predictions.log_curves(_times(data, settings)), settings),
+                    "prior_curves": _dated(predictions.log_curves, data, settings.predict_times),
                     "prior_checks": predictions.checks(),
                 }
             tables["prior_curves"] = tables["prior_curves"].drop(columns=["lower", "upper"])
@@ -97,7 +101,7 @@ def prior_notes(prior_checks: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def posterior_tables(data: Measurements, fits: Sequence[CurveFit], settings: Settings, name: str) -> Tables:
+def posterior_tables(data: Measurements, fits: Sequence[CurveFit], settings: CurveTableSettings, name: str) -> Tables:
     """Every table of the fits, stratum by stratum."""
     found = []
     for panel in data.panels:
@@ -106,17 +110,17 @@ def posterior_tables(data: Measurements, fits: Sequence[CurveFit], settings: Set
             continue
         comparison = compare({m: fit.left_out for m, fit in own.items()}, {m: fit.converged for m, fit in own.items()})
         for model, fit in own.items():
-            rng = stream(settings["seed"], "kinetics", name, fit.stratum, model, "new subjects")
-            predictions = Predictions(fit.population, fit.biomarkers, rng, settings["interval"])
+            rng = stream(settings.seed, "kinetics", name, fit.stratum, model, "new subjects")
+            predictions = Predictions(fit.population, fit.biomarkers, rng, settings.interval)
             tables = fit.tables | {
-                "curves": _dated(predictions.curves(_times(data, settings)), settings),
+                "curves": _dated(predictions.curves, data, settings.predict_times),
                 "curve_parameters": _judged(predictions.curve_parameters(), fit),
                 "new_subject_draws": predictions.new_subject_draws(),
                 "comparison": comparison[comparison["model"] == model].drop(columns="model"),
             }
-            if settings["simulate"]:
-                recovery = simulate.recovery(fit.tables["population"], settings["simulate"], model)
-                other_noise = fit.population.t_noise != (settings["noise"] == "t")  # whose scale has no true value
+            if settings.simulate:
+                recovery = simulate.recovery(fit.tables["population"], settings.simulate, model)
+                other_noise = fit.population.t_noise != (settings.noise == "t")  # whose scale has no true value
                 tables["recovery"] = recovery[recovery["quantity"] != "noise_sd"] if other_noise else recovery
             found.append((fit.stratum, model, _sized(tables, panel) | {"traces": tables["traces"]}))
     return {"recovery": pd.DataFrame(columns=["stratum", "model", *simulate.RECOVERY])} | _stacked(found)
@@ -130,8 +134,10 @@ def _judged(parameters: pd.DataFrame, fit: CurveFit) -> pd.DataFrame:
     return table.assign(converged=converged, seen=seen)
 
 
-def _dated(curves: pd.DataFrame, settings: Settings) -> pd.DataFrame:
-    return curves.assign(_named=bool(settings["predict_times"]))
+def _dated(curves: Callable[[Floats], pd.DataFrame], data: Measurements, days: Sequence[float] | None) -> pd.DataFrame:
+    """The `curves` on the `days` that the user named, or else up to the last visit. `_named` says which."""
+    times = np.unique(np.array(days, dtype=float)) if days else default_times(data.summary["last_day"].max())
+    return curves(times).assign(_named=bool(days))
 
 
 def _sized(tables: Tables, panel: Panel) -> Tables:
@@ -154,11 +160,11 @@ def subject_tables(fits: Sequence[CurveFit], subject_rows: pd.DataFrame) -> Tabl
     return {name: labelled(table, subject_rows) for name, table in tables.items()}
 
 
-def design_notes(data: Measurements, fits: Sequence[CurveFit], settings: Settings) -> Iterator[Note]:
+def design_notes(data: Measurements, fits: Sequence[CurveFit], settings: CurveTableSettings) -> Iterator[Note]:
     """What was not fitted, and what the visits cannot show under some model."""
     for panel in data.panels:
         where = _within(data, panel.stratum)
-        if panel.models(settings["models"]) != settings["models"]:
+        if panel.models(settings.models) != settings.models:
             yield Note(f"The kronecker model was skipped{where}: there is only one biomarker.")
         own = [fit for fit in fits if fit.stratum == panel.stratum]
         for name, subjects in _subjects_of(panel).items():
@@ -177,11 +183,6 @@ def _subjects_of(panel: Panel) -> dict[str, int]:
 
 def _within(data: Measurements, stratum: str) -> str:
     return f" in stratum {stratum}" if len(data.panels) > 1 else ""
-
-
-def _times(data: Measurements, settings: Settings) -> Floats:
-    given = settings["predict_times"]
-    return np.unique(np.array(given, dtype=float)) if given else default_times(data.summary["last_day"].max())
 
 
 def _stacked(found: Iterable[tuple[str, str, Tables]]) -> Tables:

@@ -7,6 +7,7 @@ from netgain.analyses.models.check import check_each
 from netgain.analyses.sum_scores.settings import SumScoreSettings, step_settings
 from netgain.analyses.sum_scores.study import read_sum_score
 from netgain.config.load import Config
+from netgain.core.typed import typed
 from netgain.prediction.model import model_warnings
 from netgain.sample.sample import DEVELOPMENT
 from netgain.tables.table import Reader
@@ -14,7 +15,7 @@ from netgain.tables.table import Reader
 
 def check(config: Config, read: Reader) -> Iterator[str]:
     def fitted(settings: Config) -> Analysis:
-        scored, _ = read_sum_score(SumScoreSettings(**settings), read)
+        scored, _ = read_sum_score(typed(SumScoreSettings, settings), read)
         models = scored.models()
         warnings = [*scored.sample.warnings, *model_warnings(models)]
         return Analysis({DEVELOPMENT: scored.sample}, models, {}, (), warnings, gaps={})

@@ -1,15 +1,26 @@
 """The settings of sum scores beyond the schema."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
 
 from netgain.analyses.models.settings import analyses_of, unknown_names
 from netgain.config.load import Config
+from netgain.config.sections import by_step
+from netgain.core.typed import keys_of
 from netgain.errors import InputError
 from netgain.regression.formula import parse_formula
+from netgain.sample.codebook import Codebook
 
 _RESERVED = ("sum_score", "all", "intercept")
+
+
+@dataclass(frozen=True)
+class LassoSettings:
+    """Whether the LASSO is run, and its number of `folds` or the column that gives them."""
+
+    run: bool
+    folds: int = 10
+    fold_column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -22,17 +33,17 @@ class SumScoreSettings:
     outcome_levels: Sequence[object] | None
     event_level: object
     levels: Mapping[str, Sequence[object]]
-    codebook: Mapping[str, Any]
+    codebook: Codebook
     components: Sequence[str]
     score: str | None
     weights: Mapping[str, float]
     adjust: str | None
-    lasso: Mapping[str, Any]
+    lasso: LassoSettings
     seed: int
 
 
 _STEP_KEYS = {
-    "tables": [field.name for field in fields(SumScoreSettings)],
+    "tables": keys_of(SumScoreSettings),
     "figures": ["figures", "interval", "simulated"],
     "report": ["adjust", "lasso", "interval", "patient"],
 }
@@ -66,10 +77,5 @@ def resolve(config: Config) -> Iterator[str]:
 
 
 def step_settings(config: Config) -> dict[str, dict[str, Config]]:
-    """For each step, what it uses of each analysis, so that an edit reruns no other step."""
-    shared = {"seed": config["seed"], "figures": config["figures"]}
-    analyses = {name: analysis | shared for name, analysis in config["sum_scores"].items()}
-    return {
-        step: {name: {key: values[key] for key in keys} for name, values in analyses.items()}
-        for step, keys in _STEP_KEYS.items()
-    }
+    """For each step, what it uses of each analysis."""
+    return by_step(config["sum_scores"], _STEP_KEYS, seed=config["seed"], figures=config["figures"])

@@ -18,7 +18,6 @@ from netgain.limits import MAX_LEVELS
 from netgain.prediction.model import Model, model_warnings
 from netgain.prediction.support import sample_sizes
 from netgain.regression.formula import parse_formula
-from netgain.sample.codebook import Codebook
 from netgain.sample.reading import Wanted, read_rows
 from netgain.sample.sample import DEVELOPMENT, Coding, Sample
 from netgain.tables.table import Reader
@@ -30,14 +29,14 @@ def read_sum_score(settings: SumScoreSettings, read: Reader) -> tuple[SumScore, 
     """The weighted components on the complete rows, and those rows' folds if a column gives them."""
     adjust = parse_formula(settings.adjust or "1")
     numbers = [*filter(None, [settings.score]), *settings.components]
-    fold_column = settings.lasso["fold_column"] if settings.lasso["run"] else None
+    fold_column = settings.lasso.fold_column if settings.lasso.run else None
     coding = Coding(settings.outcome, settings.outcome_levels, settings.event_level, settings.levels)
     wanted = Wanted(
         values=[settings.outcome, *numbers, *adjust.variables],
         numbers=numbers,
         patient=settings.patient,
         subgroups=[fold_column] if fold_column else [],
-        codebook=Codebook(**settings.codebook),
+        codebook=settings.codebook,
     ).for_models((*adjust.terms, *adjust.offsets), coding)
     rows = read_rows(settings.data, wanted, read)
     sample = Sample.of(replace(rows, subgroups=None), coding)
@@ -75,11 +74,11 @@ def sum_score_tables(settings: SumScoreSettings, read: Reader) -> Tables:
     path = pd.DataFrame(columns=["step", "term", "deviation"])
     cv = pd.DataFrame(columns=_CV_COLUMNS)
     weights = _weights(scored, models)
-    if settings.lasso["run"] and (reason := _why_no_lasso(scored, models["sum_score"])):
+    if settings.lasso.run and (reason := _why_no_lasso(scored, models["sum_score"])):
         warnings.append(f"The LASSO was skipped: {reason}.")
-    elif settings.lasso["run"]:
+    elif settings.lasso.run:
         if fold is None:
-            fold = stratified_folds(sample, settings.lasso["folds"], stream(settings.seed, "sum_scores", "folds"))
+            fold = stratified_folds(sample, settings.lasso.folds, stream(settings.seed, "sum_scores", "folds"))
         found = shrink_deviations(models["sum_score"], scored.sample.data[scored.varying].to_numpy(), fold)
         terms = ["intercept", *scored.varying]
         cv = found.cv
