@@ -22,6 +22,7 @@ from netgain.sample.sample import Sample
 
 POLICIES = ("opt_in", "opt_out")
 DEFAULTS = ("all", "none")
+_NEVER_FLAGGED = -1.0
 COLUMNS = {
     "decision": [
         *["policy", "strategy", "threshold", "sensitivity", "specificity", "net_benefit", "lower", "upper"],
@@ -92,7 +93,8 @@ class DecisionCurves:
                     "standardised": ratio(value, best),
                     **self._corrected(value, policy, self.optimism.get(name)),
                     **counts,
-                }
+                },
+                copy=False,
             )
         return tables
 
@@ -115,27 +117,34 @@ class DecisionCurves:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS["decision_difference"])
 
     def _scores(self, *names: str) -> Scores:
-        """Rows that no threshold tells apart are merged first, which makes a million rows as quick as a thousand."""
-        passed = pd.DataFrame({name: self._passed(name)[self.sample.cells.cell] for name in names})
-        cells = Cells.of(passed, self.sample.outcome.for_scoring(), self.sample.patient)
-        # A risk is moved down to the highest threshold that flags it, or to -1 if none does.
-        steps = np.r_[-1.0, self.thresholds]
-        cells = replace(cells, data=pd.DataFrame(steps[cells.data.to_numpy()], columns=list(names)))
+        cells = self._merged(names) if self.resamples else self._as_they_are(names)
         resamples = bootstrap(cells, self.resamples, stream(self.seed, "decision", *names), stratify=self.stratify)
         predictors = {name: RiskColumn(name) for name in names}
-        return Scores(evaluate(cells, predictors, resamples, [self._by_policy]))
+        return Scores(evaluate(cells, predictors, resamples, [self._by_policy], by_subgroup=False))
 
-    def _passed(self, name: str) -> np.ndarray:
+    def _as_they_are(self, names: Sequence[str]) -> Cells:
+        return replace(self.sample.cells, data=pd.DataFrame({name: self._risk(name) for name in names}, copy=False))
+
+    def _merged(self, names: Sequence[str]) -> Cells:
+        """Rows that no threshold tells apart as one cell, so that a million resample as quickly as a thousand."""
+        passed = {name: thresholds_passed(self._risk(name), self.thresholds)[self.sample.cells.cell] for name in names}
+        cells = Cells.of(pd.DataFrame(passed), self.sample.outcome.for_scoring(), self.sample.patient)
+        # A risk is moved down to the highest threshold that flags it.
+        steps = np.r_[_NEVER_FLAGGED, self.thresholds]
+        return replace(cells, data=pd.DataFrame(steps[cells.data.to_numpy()], columns=list(names)))
+
+    def _risk(self, name: str) -> Floats:
         if name in DEFAULTS:
-            return np.full(len(self.sample.cells), len(self.thresholds) if name == "all" else 0)
-        return thresholds_passed(self.risks[name], self.thresholds)
+            return np.full(len(self.sample.cells), 1.0 if name == "all" else _NEVER_FLAGGED)
+        return self.risks[name]
 
     def _by_policy(self, scoring: Scoring) -> dict[str, Floats]:
         return by_policy(scoring.decisions(self.thresholds))
 
     def _band(self, draws: Floats) -> dict[str, Floats]:
         """Order statistics of the resamples (resamples, thresholds) that have a value."""
-        draws = draws[~np.isnan(draws).all(axis=1)]
+        if (blank := np.isnan(draws).all(axis=1)).any():
+            draws = draws[~blank]
         if not len(draws):
             return dict.fromkeys(("lower", "upper"), np.full(len(self.thresholds), np.nan))
         ranks = [max(math.ceil(round(len(draws) * (1 + side * self.interval) / 2, 9)), 1) - 1 for side in (-1, 1)]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from netgain.core.arrays import Floats, Ints, rows_beyond
+from netgain.core.arrays import Floats, rows_beyond
 from netgain.evaluation.censored import WeightedLowess
 from netgain.evaluation.lowess import lowess
 from netgain.evaluation.scores import Scores
@@ -53,39 +53,35 @@ class Indices:
         assert isinstance(outcome, Ordinal) and scoring.refits is not None
         counts = np.broadcast_to(scoring.counts, scoring.risks.logit.shape)
         found = _likelihood_indices(scoring, outcome, counts)
-        lines = np.column_stack([found["intercept"], found["slope"]])
+        # From here on, each fit's rows are in ascending order of its risks.
         logits = scoring.risks.ascending.logit - outcome.shift
-        levels = outcome.level[scoring.risks.order]
-        fits = zip(logits, levels, scoring.risks.ranked(counts), lines, strict=True)
-        ranked = [self._ranked(outcome.cut, *fit) for fit in fits]
-        found |= {name: np.array([own[name] for own in ranked]) for name in ranked[0]}
+        risks = Risks.from_logit(logits).risk if outcome.shift else scoring.risks.ascending.risk
+        level = scoring.risks.ranked(outcome.level)
+        counts = scoring.risks.ranked(counts)
+        event = level >= outcome.cut
+        gini = gini_weights(counts)
+        recalibrated = risks
+        if scoring.role is Role.TEST:
+            recalibrated = Risks.from_logit(found["intercept"][:, None] + found["slope"][:, None] * logits).risk
+        found["dxy"] = concordance(counts, level, logits)[0]
+        found["brier"] = np.vecdot(counts, (risks - event) ** 2) / counts.sum(axis=1)
+        found["g"] = np.vecdot(gini, logits) * np.abs(found["slope"])
+        found["gp"] = np.abs(np.vecdot(gini, recalibrated))
         # Without a finite estimate the risks have a limit, but their log odds do not.
         for name in {*INDICES} - {"dxy", "brier"}:
             found[name] = np.where(scoring.refits.finite | (scoring.role is Role.APPARENT), found[name], np.nan)
-        return {"lowess": found.pop("lowess")} | {f"index_{name}": values for name, values in found.items()}
+        curves = [self._curve(*fit) for fit in zip(logits, risks, counts, counts * event, strict=True)]
+        return {"lowess": np.array(curves)} | {f"index_{name}": values for name, values in found.items()}
 
-    def _ranked(self, cut: int, logits: Floats, level: Ints, counts: Floats, line: Floats) -> dict[str, Floats]:
-        """What needs one fit's rows in ascending order of risk."""
-        if not counts.all():
-            drawn = np.flatnonzero(counts)
-            logits = logits[drawn]
-            level = level[drawn]
-            counts = counts[drawn]
-        event = (level >= cut).astype(float)
-        risk = Risks.from_logit(logits).risk[0]
-        gini = gini_weights(counts)
-        recalibrated = risk if line[1] == 1 and line[0] == 0 else Risks.from_logit(line[0] + line[1] * logits).risk[0]
+    def _curve(self, logits: Floats, risk: Floats, rows: Floats, events: Floats) -> Floats:
+        """One fit's lowess, without the cells that were not drawn, and with tied risks as one."""
+        if not rows.all():
+            drawn = np.flatnonzero(rows)
+            logits, risk, rows, events = (values.take(drawn) for values in (logits, risk, rows, events))
         starts = tie_starts(logits)
-        tallies = (risk, counts, counts * event)
         if len(starts) < len(logits):
-            tallies = (risk[starts], np.add.reduceat(counts, starts), np.add.reduceat(counts * event, starts))
-        return {
-            "dxy": concordance(counts[None], level, logits)[0][0],
-            "brier": counts @ (risk - event) ** 2 / counts.sum(),
-            "g": gini @ logits * abs(line[1]),
-            "gp": abs(gini @ recalibrated),
-            "lowess": lowess(*tallies, self.grid),
-        }
+            return lowess(risk[starts], np.add.reduceat(rows, starts), np.add.reduceat(events, starts), self.grid)
+        return lowess(risk, rows, events, self.grid)
 
 
 def _likelihood_indices(scoring: Scoring, outcome: Ordinal, counts: Floats) -> dict[str, Floats]:

@@ -4,11 +4,12 @@ from bisect import bisect_right
 
 import numpy as np
 
-from netgain.core.arrays import Floats, Ints, ratio
+from netgain.core.arrays import Floats, Ints, batches, ratio
 
 _ANCHOR_GAP = 0.01
 _EXACT_UP_TO = 2_000
 _BLOCKS = 512
+_IN_CACHE = 15_000
 
 
 def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats | None = None) -> Floats:
@@ -38,7 +39,9 @@ def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats 
     moments = np.stack([rows, rows * u, weights, weights * u, weights * u * u, events, events * u])
     if len(x) > _EXACT_UP_TO:
         moments = np.add.reduceat(moments, _block_starts(u, rows), axis=1)
-    total, *sums = moments[2:] @ _tricube(moments[1] / moments[0], centre, radius).T
+    places = moments[1] / moments[0]
+    few_anchors = batches(len(centre), len(places), cells=_IN_CACHE)
+    total, *sums = np.vstack([_tricube(places, centre[few], radius[few]) @ moments[2:].T for few in few_anchors]).T
     # The line at each anchor is mean(y) + cov(u, y) / var(u) * (centre - mean(u)), all under the kernel's weights.
     alone = (total == 0) | (radius == 0)
     mean, square, rate, product = np.divide(sums, np.where(alone, 1, total))
@@ -50,7 +53,8 @@ def lowess(x: Floats, rows: Floats, events: Floats, at: Floats, weights: Floats 
 
 def _tricube(u: Floats, centre: Floats, radius: Floats) -> Floats:
     """(centres, values): (1 - d^3)^3 for d = |u - centre| / radius, and 0 from d = 1 on. Computed in place."""
-    kernel = np.abs(u - centre[:, None])
+    kernel = u - centre[:, None]
+    np.abs(kernel, out=kernel)
     kernel *= 1 / np.maximum(radius, 1e-30)[:, None]
     np.minimum(kernel, 1, out=kernel)
     cubes = kernel * kernel

@@ -76,9 +76,10 @@ def resample_counts(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
         return rng.multinomial(total, counts / total, size)
     group = None if total == len(counts) else np.repeat(np.arange(len(counts)), counts)
     drawn = np.empty((size, len(counts)), dtype=np.int64)
-    for own in drawn:
-        units = rng.integers(total, size=total)
-        own[:] = np.bincount(units if group is None else group.take(units), minlength=len(counts))
+    for few in batches(size, total):
+        units = rng.integers(total, size=(few.stop - few.start, total))
+        for own, chosen in zip(drawn[few], units if group is None else group.take(units), strict=True):
+            own[:] = np.bincount(chosen, minlength=len(counts))
     return drawn
 
 

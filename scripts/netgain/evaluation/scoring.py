@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
-from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from netgain.core.arrays import Floats
 from netgain.core.net_benefit import Decisions, decide
+from netgain.core.threads import cached_property
 from netgain.evaluation.calibration import calibration_lines
 from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.risks import Risks

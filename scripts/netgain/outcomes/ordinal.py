@@ -73,7 +73,7 @@ class Ordinal:
         return replace(self, level=self.level[rows])
 
     def for_scoring(self) -> Self:
-        return self
+        return replace(self, level=(self.level >= self.cut).astype(int), labels=("0", "1"), cut=1)
 
     def row_weights(self, counts: Floats) -> Floats:
         return counts * np.where(self.event, self.sampling[1], self.sampling[0]) if self.sampling else counts

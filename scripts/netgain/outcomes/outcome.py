@@ -55,7 +55,7 @@ class Outcome(Protocol):
     def take(self, rows: Ints) -> Self: ...
 
     def for_scoring(self) -> Self:
-        """With the same `event`, `strata` and weights, and no detail that only a fit needs, so that more rows merge."""
+        """With the same `event` and weights, and no detail that only a fit needs, so that more rows merge."""
 
     def row_weights(self, counts: Floats) -> Floats:
         """How much of the population each row stands for. For what does not involve the outcome, such as mean risk."""

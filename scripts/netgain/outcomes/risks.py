@@ -1,14 +1,16 @@
 """Predicted risks of the event, on both of their scales."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import logit
 
-from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.arrays import Floats, Ints, ascending_order, batches
+from netgain.core.threads import cached_property
 
+Number = TypeVar("Number", bound=np.generic)
 _LARGEST_EXPONENT = 700
 _CLIP = 1e-8  # keeps the log odds of a risk of 0 or 1 finite
 
@@ -59,9 +61,9 @@ class Risks:
     @cached_property
     def order(self) -> Ints:
         """(fits, rows): each fit's rows from the lowest risk to the highest."""
-        return np.argsort(self.logit, axis=1)
+        return ascending_order(self.logit)
 
-    def ranked(self, values: Floats) -> Floats:
+    def ranked(self, values: NDArray[Number]) -> NDArray[Number]:
         """`values` (rows,), (1, rows) or (fits, rows), put in each fit's order."""
         values = np.atleast_2d(values)
         if len(self) == 1:

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, expit, xlogy
 
-from netgain.core.arrays import Floats, Ints
+from netgain.core.arrays import Floats, Ints, ascending_order
 from netgain.core.auc import TIE, ranked_auc
 from netgain.outcomes.ordinal import Ordinal
 from netgain.outcomes.time_to_event import TimeToEvent
@@ -45,7 +45,7 @@ def gini_weights(weights: Floats) -> Floats:
 
 def tie_starts(ascending: Floats) -> Ints:
     """Where each run of tied logits begins."""
-    return np.flatnonzero(np.diff(ascending, prepend=-np.inf) > TIE)
+    return np.flatnonzero(np.append(True, np.diff(ascending) > TIE))
 
 
 def tied_ranks(order: Ints, ascending: Floats) -> Ints:
@@ -58,16 +58,17 @@ def tied_ranks(order: Ints, ascending: Floats) -> Ints:
 def concordance(weights: Floats, level: Ints, logit: Floats) -> tuple[Floats, Floats]:
     """Somers' Dxy, and the number of pairs with different outcomes, for each row of `weights` (samples, rows).
 
-    `logit` is in ascending order. Each level is compared with all those below it, by the area under the ROC curve.
+    `logit` is in ascending order. It and `level` are (rows,), or have a row for each sample. Each level is compared
+    with all those below it, by the area under the ROC curve.
     """
     lead = np.zeros(len(weights))
     pairs = np.zeros(len(weights))
     for j in range(1, level.max() + 1):
-        rows = np.flatnonzero(level <= j)
-        own = np.take(weights, rows, axis=-1)
-        truth = (level[rows] == j).astype(float)
-        count = (own @ truth) * (own @ (1 - truth))
-        lead += count * (2 * ranked_auc(own, truth, logit[rows]) - 1)
+        own = weights * (level <= j)
+        truth = (level == j).astype(float)
+        above = np.vecdot(own, truth)
+        count = above * (own.sum(axis=-1) - above)
+        lead += count * (2 * ranked_auc(own, truth, logit) - 1)
         pairs += count
     return lead / pairs, pairs
 
@@ -144,7 +145,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, Any]:
     n = len(model.sample)
     effective = n * (1 - np.sum((np.bincount(outcome.level) / n) ** 3))
     logit = model.logit
-    order = np.argsort(logit)
+    order = ascending_order(logit)
     logit = logit[order]
     risk = expit(logit)
     gini = gini_weights(np.ones(n))

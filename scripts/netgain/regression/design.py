@@ -73,7 +73,8 @@ class Encoding:
         if not self.levels:
             return np.column_stack([transformed(part, values) for part in self.term.parts])
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
-        level = pd.Index(self.levels).get_indexer(pd.Index(map(as_text, distinct)))[codes]
+        places = {level: place for place, level in enumerate(self.levels)}
+        level = np.array([places.get(as_text(value), -1) for value in distinct.tolist()], dtype=int)[codes]
         if unknown := int((level < 0).sum()):
             raise InputError(f"{self.term.variable!r} has {unknown:,} rows whose value is not among its levels.")
         return (level == np.arange(1, len(self.levels))[:, None]).astype(float).T

@@ -1,6 +1,6 @@
 """The tables and warnings about one sample's gaps."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -42,7 +42,7 @@ def tables_of(
     return tables
 
 
-def categories_among(frame: pd.DataFrame, factors: Iterable[str] = ()) -> dict[object, object]:
+def categories_among(frame: pd.DataFrame, factors: Collection[str] = ()) -> dict[object, object]:
     """The columns that put rows in a few groups."""
     return {
         name: values.array
@@ -71,7 +71,7 @@ def _methods(sample: Sample) -> dict[str, str]:
     methods = {variable.name: variable.method for variable in completions.gaps.variables} if completions else {}
     used = sample.everyone[sample.complete]
     return {
-        name: "copied" if name in sample.data else "not_needed" for name in used if used[name].isna().any()
+        name: "copied" if name in sample.data else "not_needed" for name in used.columns if used[name].isna().any()
     } | methods
 
 

@@ -71,7 +71,7 @@ class Imputing:
         return frame.drop(columns=list(optional)).notna().all(axis=1).to_numpy()
 
     def incomplete(self, data: pd.DataFrame) -> Bools:
-        return data[self.predictors].isna().to_numpy().any(axis=1)
+        return data[self.predictors].isna().any(axis=1).to_numpy()
 
     def copied(self, data: pd.DataFrame, patient: Ints | None) -> pd.DataFrame:
         """With each `per_patient` value in all of that patient's rows."""

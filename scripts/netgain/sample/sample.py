@@ -247,7 +247,7 @@ def _ordinal(column: pd.Series, order: list[object], coding: Coding) -> Ordinal:
             f"The outcome {coding.outcome!r} has {len(order):,} level{'s' * (len(order) > 1)} in the rows used; it "
             f"needs from 2 to {MAX_LEVELS}. Check the column, or group its values."
         )
-    level = pd.Index(order).get_indexer(column)
+    level = pd.Index(order).get_indexer(pd.Index(column))
     outcome = Ordinal(coding.outcome, level, tuple(map(as_text, order)), event_cut(order, coding.event_level, column))
     return outcome.at_prevalence(coding.prevalence) if coding.prevalence else outcome
 
@@ -255,7 +255,7 @@ def _ordinal(column: pd.Series, order: list[object], coding: Coding) -> Ordinal:
 def _coded_like(column: pd.Series, like: Sample) -> Outcome:
     assert isinstance(like.outcome, Ordinal)
     order = checked_levels(column, like.levels[like.outcome.name], "the development data's outcome")
-    return replace(like.outcome, level=pd.Index(order).get_indexer(column))
+    return replace(like.outcome, level=pd.Index(order).get_indexer(pd.Index(column)))
 
 
 def _patient_numbers(ids: pd.Series) -> Ints:
@@ -278,15 +278,20 @@ def _subgroups(columns: pd.DataFrame, levels: Levels) -> pd.DataFrame:
             )
         labels = [*map(as_text, values), BLANK_SUBGROUP]
         order = list(dict.fromkeys([*map(as_text, levels.get(str(name), ())), *labels]))
-        positions = pd.Index(order).get_indexer(labels)
+        positions = pd.Index(order).get_indexer(pd.Index(labels))
         labelled[name] = pd.Categorical.from_codes(positions[codes], pd.Index(order))
     return pd.DataFrame(labelled, index=columns.index)
 
 
 def _rare_levels(used: pd.DataFrame, listed: Levels) -> Iterator[str]:
     for name, column in used.items():
-        if name not in listed and not is_numeric(column) and column.value_counts().min() < _FEW_ROWS:
+        if name not in listed and not is_numeric(column) and _fewest_rows(column) < _FEW_ROWS:
             yield f"{name!r} has a level with very few rows. Check it for a misspelling, or merge it with another."
+
+
+def _fewest_rows(column: pd.Series) -> float:
+    codes = pd.factorize(column)[0]
+    return np.bincount(codes + 1)[1:].min(initial=_FEW_ROWS)  # a gap has the code -1
 
 
 def _vanished_levels(
