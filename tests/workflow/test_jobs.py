@@ -113,6 +113,14 @@ def test_rules_ask_for_that_memory_unless_the_user_has_set_it(study):
     assert re.findall(r"resources: .*\bmem_mb=(\d+)", output) == [str(3000 + 1500), "777"]
 
 
+@pytest.mark.parametrize(("megabytes", "threads"), [(1, []), (100, ["4"])])
+def test_only_a_large_cohort_is_resampled_on_several_cores(study, megabytes, threads):
+    sparse_file(study.folder / "e.csv", megabytes)
+    study.configure({"cohort": {"data": "e.csv", "outcome": "y", "predictors": ["x"]}})
+    output = study.run("results/baseline/coefficients.csv", "--dry-run", cores=8).output
+    assert re.findall(r"threads: (\d+)", output) == threads
+
+
 def test_only_the_order_of_lookups_is_forgotten():
     def content(**values):
         settings = SettingsFiles({"derived": {"root": "."}}, str)

@@ -23,6 +23,7 @@ rule baseline_refit:
         baseline="work/baseline/baseline.pkl",
     log:
         "logs/baseline_refit.log",
+    threads: threads_for(settings)
     resources:
         mem_mb=2000,
         runtime=30,
@@ -42,6 +43,7 @@ rule baseline_performance:
         provenance=copies("results/baseline/performance.provenance.json"),
     log:
         "logs/baseline_performance.log",
+    threads: threads_for(settings)
     resources:
         mem_mb=2000,
         runtime=30,

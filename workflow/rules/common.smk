@@ -5,6 +5,7 @@ from pathlib import Path
 from netgain.analyses.survival.settings import horizon_words
 from netgain.config.load import check_config, read_yaml
 from netgain.pipeline.call import Call
+from netgain.pipeline.resources import threads_for
 from netgain.release.folders import copies, is_shared
 
 CALL = Call(workflow)

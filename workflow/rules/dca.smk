@@ -21,6 +21,7 @@ rule dca_tables:
         provenance=copies("results/dca/provenance.json"),
     log:
         "logs/dca_tables.log",
+    threads: threads_for(settings)
     resources:
         mem_mb=2000,
         runtime=30,

@@ -100,6 +100,7 @@ rule models_validate:
         provenance=copies("results/models/{name}/validate.provenance.json"),
     log:
         "logs/models_validate/{name}.log",
+    threads: threads_for(settings)
     resources:
         mem_mb=4000,
         runtime=120,

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, expit, xlogy
 
-from netgain.core.arrays import Floats, Ints, ascending_order
+from netgain.core.arrays import Floats, Ints, ascending_order, ratio
 from netgain.core.auc import TIE, ranked_auc
 from netgain.outcomes.ordinal import Ordinal
 from netgain.outcomes.time_to_event import TimeToEvent
@@ -68,9 +68,10 @@ def concordance(weights: Floats, level: Ints, logit: Floats) -> tuple[Floats, Fl
         truth = (level == j).astype(float)
         above = np.vecdot(own, truth)
         count = above * (own.sum(axis=-1) - above)
-        lead += count * (2 * ranked_auc(own, truth, logit) - 1)
+        with np.errstate(invalid="ignore", divide="ignore"):  # a resample may lack the level
+            lead += np.where(count > 0, count * (2 * ranked_auc(own, truth, logit) - 1), 0)
         pairs += count
-    return lead / pairs, pairs
+    return ratio(lead, pairs), pairs
 
 
 def rank_indices(level: Ints, logit: Floats) -> dict[str, float]:
