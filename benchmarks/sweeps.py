@@ -1,7 +1,7 @@
 """The demo's sweeps beside a plain simulation of 2,000 genotypes per gain, with the errors of both.
 
 The simulation is vectorised and uses netgain's own recentring, so it is a fast one. It is timed on the cells of the
-reference tables and scaled to the demo. ClinicalRules are the public table of 75 profiles, and for the ensemble 150
+reference tables and scaled to the demo. The population is the public table of 75 profiles, and for the ensemble 150
 random perturbations of it.
 """
 
@@ -18,9 +18,11 @@ from benchmarks.timing import ROOT, Row, children_cpu, cpu
 from netgain.analyses.sweeps.clinical import ClinicalRule, risks
 from netgain.analyses.sweeps.frontiers import frontiers, summary
 from netgain.analyses.sweeps.genotypes import Linkage, Panels
+from netgain.analyses.sweeps.options import PolygenicGrid, ScenarioSettings
 from netgain.analyses.sweeps.polygenic import Polygenic, polygenic_tables
 from netgain.analyses.sweeps.scenario import run_scenario
 from netgain.core.mcid import Mcid
+from netgain.core.typed import typed
 from support import ENVIRONMENT, checked, demo_config
 from sweeps.scenarios import as_variants, panel_gain, population, reference, reference_panel, sweep, unbinned
 
@@ -100,7 +102,7 @@ def polygenic_scores(rng):
 
 
 def compile_seconds():
-    """What the first job with estimated weights pays over a later one."""
+    """What the first job pays over a later one."""
     script = "from sweeps.scenarios import sweep; sweep({'n_loci': 2, 'odds_ratio': 2, 'raf': 0.3, 'sigma': 0.1})"
     with tempfile.TemporaryDirectory() as cache:
         environment = ENVIRONMENT | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": os.fspath(ROOT / "tests")}
@@ -112,7 +114,9 @@ def compile_seconds():
 
 
 def tables(settings, members):
-    cells = run_scenario(settings, lambda _, kind: [population()] if kind == "cohort" else members)
+    cells = run_scenario(
+        typed(ScenarioSettings, settings), lambda _, kind: [population()] if kind == "cohort" else members
+    )
     frontiers(cells, settings.get("reliable_share"))
     summary(cells)
     gains = cells["replicates"].fillna(1) * np.where(cells["population"] == "cohort", 1, len(members))
@@ -136,7 +140,7 @@ def run():
         yield rows[-1]
 
     each, note = polygenic_scores(rng)
-    seconds, found = cpu(lambda: polygenic_tables(public, config["sweeps"]["polygenic"]))
+    seconds, found = cpu(lambda: polygenic_tables(public, typed(PolygenicGrid, config["sweeps"]["polygenic"])))
     roots = found["discovery"].drop_duplicates(["scheme", "or_per_sd", "threshold"])["accuracy_needed"].count()
     gains = len(found["gain"]) // 2 + 6 * (roots + len(found["needed"]))
     rows.append(Row("Polygenic tables", seconds, PEER, each * gains, f"{note}; peer scaled, at 6 gains per root"))
@@ -146,7 +150,7 @@ def run():
 
     logits = rng.normal(-3.2, 1.2, 40_000)
     binning, binned = cpu(lambda: ClinicalRule.of(logits, np.ones(len(logits)), public.thresholds, Mcid()))
-    seconds, cells = cpu(lambda: run_scenario(scenarios["ceiling"], lambda *_: [binned]))
+    seconds, cells = cpu(lambda: run_scenario(typed(ScenarioSettings, scenarios["ceiling"]), lambda *_: [binned]))
     axes = {"n_loci": [1, 6, 12, 20], "odds_ratio": [1.1, 2, 3], "raf": [0.05, 0.5], "scheme": ["profile", "global"]}
     exact_seconds, exact = cpu(lambda: sweep(axes, [unbinned(logits, binned)]))
     both = exact.merge(cells, on=[*axes, "threshold"])

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from netgain.analyses.layer.found import MEASURED, found_table, measured_rows
-from netgain.analyses.layer.settings_measured import Link
+from netgain.analyses.layer.link import Link
 from netgain.pipeline.step import Step
 
 with Step(globals()) as step:

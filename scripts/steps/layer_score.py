@@ -1,5 +1,5 @@
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.measured import with_score
-from netgain.analyses.layer.settings_measured import Link
 from netgain.pipeline.step import Step
 
 with Step(globals()) as step:

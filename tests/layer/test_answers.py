@@ -11,8 +11,10 @@ from netgain.analyses.layer.plan import plan_scenarios
 from netgain.analyses.layer.report_answers import Headline
 from netgain.analyses.layer.sources import Clinical
 from netgain.analyses.sweeps.clinical import ClinicalRules
+from netgain.analyses.sweeps.options import ScenarioSettings
 from netgain.analyses.sweeps.scenario import run_scenario
 from netgain.core.mcid import Mcid
+from netgain.core.typed import typed
 from support import REFERENCE, checked
 
 CASES = REFERENCE / "verdicts"
@@ -97,7 +99,9 @@ def test_an_equation_that_ranks_backwards_gives_everyone_the_same_risk(tmp_path)
     assert "The clinical score flags no one there" in said.numbers
     assert 0 < tables["power"]["power_gain"].item() < 1
     settings = checked(config)["derived"]["sweeps"]["scenarios"]["s"]
-    known, estimated = run_scenario(settings, ClinicalRules(cohort, equations, None, [0.25], Mcid()))["gain"]
+    known, estimated = run_scenario(
+        typed(ScenarioSettings, settings), ClinicalRules(cohort, equations, None, [0.25], Mcid())
+    )["gain"]
     assert estimated == pytest.approx(known, rel=0.02)
 
 

@@ -12,9 +12,9 @@ from layer.building import saved, tables_of
 from layer.example_study import files, patients
 from netgain.analyses.layer.check import check
 from netgain.analyses.layer.found import found_table
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.measured import with_score
 from netgain.analyses.layer.report_found import answer
-from netgain.analyses.layer.settings_measured import Link
 from netgain.analyses.layer.sources import Clinical
 from netgain.errors import InputError
 from support import ROOT, checked, read

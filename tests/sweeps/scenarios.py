@@ -14,11 +14,13 @@ from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.frontiers import frontiers
 from netgain.analyses.sweeps.genotypes import Linkage, Panels, dosage_law
 from netgain.analyses.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring
+from netgain.analyses.sweeps.options import ScenarioSettings
 from netgain.analyses.sweeps.scenario import run_scenario
 from netgain.analyses.sweeps.truth import LocusEffects, true_risk
 from netgain.core.binning import Bins
 from netgain.core.mcid import Mcid
 from netgain.core.population import Population
+from netgain.core.typed import typed
 from support import REFERENCE, checked
 
 THRESHOLDS = (0.05, 0.2)
@@ -66,7 +68,7 @@ def sweep(axes, members=None, variants=None, **settings):
         for name, overrides in (variants or {"base": {}}).items()
     }
     own = {"variants": variants, "thresholds": list(members[0].thresholds)}
-    return run_scenario(section | own | settings, lambda *_: members)
+    return run_scenario(typed(ScenarioSettings, section | own | settings), lambda *_: members)
 
 
 def as_variants(table, cohort="public", *, frontier=None, settings=None, **axes):

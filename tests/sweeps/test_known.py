@@ -156,7 +156,7 @@ def test_the_largest_architectures_that_are_allowed_stay_below_a_perfect_test(n_
 
 def test_identical_loci_are_binomial():
     law = dosage_law(np.full((12, 1), 0.3), Linkage())
-    np.testing.assert_allclose(law.probability[0], binom.pmf(law.dosage, 24, 0.3), rtol=1e-12)
+    np.testing.assert_allclose(law.probability[0], binom.pmf(law.dosage[0], 24, 0.3), rtol=1e-12)
 
 
 def test_unequal_loci_match_enumeration():
@@ -170,10 +170,10 @@ def test_unequal_loci_match_enumeration():
 def test_linked_loci_have_the_moments_of_correlated_blocks(n_loci, raf, rho, size):
     law = dosage_law(np.full((n_loci, 1), raf), Linkage(rho, size))
     blocks = np.diff([*range(0, n_loci, size), n_loci])
-    mean = law.probability[0] @ law.dosage
+    mean = law.probability[0] @ law.dosage[0]
     assert mean == pytest.approx(2 * n_loci * raf)
     variance = 2 * raf * (1 - raf) * (blocks * (1 + (blocks - 1) * rho)).sum()
-    assert law.probability[0] @ (law.dosage - mean) ** 2 == pytest.approx(variance)
+    assert law.probability[0] @ (law.dosage[0] - mean) ** 2 == pytest.approx(variance)
 
 
 def test_a_threshold_that_no_one_reaches_has_no_verdict():

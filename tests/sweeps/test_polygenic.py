@@ -7,8 +7,10 @@ import pytest
 from scipy.integrate import quad
 from scipy.special import expit, ndtr
 
+from netgain.analyses.sweeps.options import PolygenicGrid
 from netgain.analyses.sweeps.polygenic import COLUMNS, Polygenic, effective_size, polygenic_tables, study_accuracy
 from netgain.core.auc import weighted_auc
+from netgain.core.typed import typed
 from sweeps.scenarios import plain_gain, population, reference
 
 AUCS = ["auc_score_alone", "baseline_auc", "auc"]
@@ -23,7 +25,7 @@ SETTINGS = {
 
 @pytest.fixture(scope="module")
 def tables():
-    return polygenic_tables(population(), SETTINGS)
+    return polygenic_tables(population(), typed(PolygenicGrid, SETTINGS))
 
 
 def test_gains_and_aucs_match_the_independent_implementation():
@@ -111,7 +113,9 @@ def test_the_discovery_table_sets_each_study_beside_what_is_needed(tables):
 
 
 def test_nothing_is_needed_where_there_is_no_mcid_and_nothing_suffices_where_everyone_is_flagged():
-    found = polygenic_tables(population("toy", (0.95, 0.001)), SETTINGS | {"curves_at": [], "studies": {}})
+    found = polygenic_tables(
+        population("toy", (0.95, 0.001)), typed(PolygenicGrid, SETTINGS | {"curves_at": [], "studies": {}})
+    )
     assert found["needed"]["or_per_sd_needed"].isna().all()
     assert found["discovery"]["accuracy_needed"].isna().all()
     assert list(found["gain"]["ratio"].isna()) == [True, False] * 6

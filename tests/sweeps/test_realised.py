@@ -20,7 +20,6 @@ from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.discovery import DiscoveryDraws, DiscoveryStudy, discover, discovery_subjects
 from netgain.analyses.sweeps.frontiers import frontiers, summary
 from netgain.analyses.sweeps.genotypes import Linkage, Panels
-from netgain.analyses.sweeps.lattice import tabulate_recentring
 from netgain.analyses.sweeps.measures import over_replicates
 from netgain.core.mcid import Mcid
 from support import ENVIRONMENT
@@ -59,15 +58,14 @@ def test_given_weights_match_exact_convolution():
 
 @pytest.mark.parametrize("scheme", ["profile", "global"])
 @pytest.mark.parametrize("scale", [0.05, 1, 8])
-def test_the_kernel_solves_the_same_recentring_as_the_core(scheme, scale):
-    people, half = population(), 800
+def test_the_kernel_solves_the_same_recentring_as_the_core(scheme, scale, monkeypatch):
+    people, kept = population(), []
     term, chance = scale * (np.arange(13) - 3.6), binom.pmf(np.arange(13), 12, 0.3)
-    nodes, (curve, targets, offset) = np.zeros(2 * half + 1), tabulate_recentring(people, scheme)
-    for value, mass in zip(term, chance, strict=True):
-        kernels._spread(nodes, half + value / kernels.NODE, mass, 0.0, 0.0)
-    roots = np.empty(len(targets))
-    kernels._invert(nodes, np.pad(curve, 2 * half, mode="edge"), targets, roots)
-    mean_risks = [expit(u[:, None] + term) @ chance for u in (roots + offset, people.intercepts(term, chance, scheme))]
+    decide = kernels.decide
+    monkeypatch.setattr(kernels, "decide", lambda *arguments: decide(*arguments) or kept.extend(arguments))
+    panel_gain(people, scheme, 0.5, 1, Panels(column([0.3] * 6), column([scale] * 6), 6, 1, Linkage()))
+    found = kept[-2].roots * kept[1].axes[0, 2]  # the kernel holds them in steps of the lattice
+    mean_risks = [expit(u[:, None] + term) @ chance for u in (found, people.intercepts(term, chance, scheme))]
     np.testing.assert_allclose(*mean_risks, rtol=2.5e-4)  # third-order errors of the grid
 
 
@@ -280,15 +278,12 @@ def test_the_kernels_run_where_the_package_cannot_be_written(tmp_path, home_is_w
         Path(netgain.__file__).parent, tmp_path / "netgain", ignore=shutil.ignore_patterns("__*__")
     )
     # Permissions do not bind root, but a file in a folder's place does.
-    (package / "analyses" / "sweeps" / "__pycache__").touch()
+    (package / "core" / "__pycache__").touch()
     home = tmp_path / "home"
     home.mkdir() if home_is_writable else home.touch()
-    script = (
-        "import numpy as np; from netgain.analyses.sweeps import kernels;"
-        "print(kernels.__file__, kernels._level(np.ones(1), np.full(3, 0.5), 1))"
-    )
+    script = "from netgain.core import compiled; print(compiled.__file__, len(compiled._nothing.signatures))"
     environment = {key: value for key, value in ENVIRONMENT.items() if key != "NUMBA_CACHE_DIR"}
     environment |= {"HOME": str(home), "XDG_CACHE_HOME": str(home), "PYTHONPATH": os.fspath(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
-    assert done.stdout.split() == [str(package / "analyses" / "sweeps" / "kernels.py"), "0.0"], done.stderr
+    assert done.stdout.split() == [str(package / "core" / "compiled.py"), "1"], done.stderr
     assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable

@@ -9,10 +9,12 @@ import pytest
 from netgain.analyses.sweeps import figures
 from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.frontiers import SUMMARY_COLUMNS, frontiers, summary
+from netgain.analyses.sweeps.options import PolygenicSettings, ScenarioSettings
 from netgain.analyses.sweeps.polygenic import polygenic_tables
 from netgain.analyses.sweeps.report import section
 from netgain.analyses.sweeps.scenario import run_scenario
 from netgain.core.mcid import Mcid
+from netgain.core.typed import typed
 from netgain.report.parts import Results
 from netgain.tables.writer import table_bytes
 from support import checked
@@ -26,12 +28,11 @@ def reported(sweeps, **dca):
     config = checked({"cohort": COHORT, "dca": dca, "sweeps": {"thresholds": [0.05, 0.2], "replicates": 4} | sweeps})
     derived, people = config["derived"]["sweeps"], population("public", tuple(config["sweeps"]["thresholds"]))
     people = ClinicalRule.of(people.logit, people.share, people.thresholds, Mcid(**derived["mcid"]))
-    tables = {
-        f"polygenic_{name}": table for name, table in polygenic_tables(people, config["sweeps"]["polygenic"]).items()
-    }
+    grid = typed(PolygenicSettings, config["sweeps"] | {"mcid": derived["mcid"]}).polygenic
+    tables = {f"polygenic_{name}": table for name, table in polygenic_tables(people, grid).items()}
     shares = []
     for name, settings in derived["scenarios"].items():
-        cells = tables[f"{name}/cells"] = run_scenario(settings, lambda *_: [people])
+        cells = tables[f"{name}/cells"] = run_scenario(typed(ScenarioSettings, settings), lambda *_: [people])
         tables[f"{name}/frontier"] = frontiers(cells, settings.get("reliable_share"))
         shares.append(summary(cells).assign(scenario=name))
     tables["summary"] = pd.concat(shares) if shares else pd.DataFrame(columns=SUMMARY_COLUMNS)

@@ -5,6 +5,12 @@ from typing import Any
 
 import numba
 
+from netgain.core.linking import ForCallers
+
+# All of LLVM's liberties with floats, but for assuming that none is infinite or NaN.
+_REORDERING = {"reassoc", "contract", "arcp", "nsz"}
+_KERNEL: dict[str, Any] = {"fastmath": _REORDERING, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
 
 def cached(function: Callable[..., Any], **options: Any) -> Any:
     """`function` compiled on first use, with numba's `options`.
@@ -16,3 +22,26 @@ def cached(function: Callable[..., Any], **options: Any) -> Any:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         return numba.njit(**options)(function)
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """A loop over arrays that its caller allocates. Its sums may be reordered, so that it can be vectorised.
+
+    It keeps no reference counts, which would slow every slice, so it cannot make or return an array.
+    """
+    return cached(function, **_KERNEL)
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """A part of a `kernel` in the same file. Python cannot call it, which shortens its compilation."""
+    return numba.njit(no_cpython_wrapper=True, pipeline_class=ForCallers, **_KERNEL)(function)
+
+
+@kernel
+def _nothing() -> None:
+    pass
+
+
+# numba sets itself up on the first call, which takes longer than many jobs. Made here, that call is made by the
+# process that imports a step's modules, once for all the jobs that it starts.
+_nothing()

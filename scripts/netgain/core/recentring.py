@@ -1,17 +1,23 @@
-"""Intercept shifts that add a marker to a clinical model without changing its mean risk."""
+"""Intercept shifts that add a marker to a clinical model without changing its mean risk. Importing it loads numba.
+
+The work is done in odds, which saves an exponential per cell. With o a profile's clinical odds, e the odds ratio of
+a value of the marker and f the factor that is sought, a cell's risk is r = o f e / (1 + o f e).
+"""
+
+import math
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts1, chebvander
 from scipy.special import expit
 
-from netgain.core.arrays import Floats, batches
+from netgain.core.arrays import Floats
+from netgain.core.compiled import inner, kernel
 from netgain.errors import InputError
 
-_STEP = 1e-6  # Newton converges quadratically, so the error left after such a step is under its square
+_STEP = 5e-5  # Halley's method converges cubically, so the error left after such a step is under its cube
+_NEAR = 0.5  # the largest relative step for which that method is safe
 _MAX_PASSES = 500
 _MAX_SPAN = 600  # of the term; beyond it, odds leave the range of a float
-_NODES = chebpts1(16)
-_TO_SERIES = np.linalg.inv(chebvander(_NODES, len(_NODES) - 1))
+_LANES = 8  # loops over profiles run fastest in multiples of this
 _TOO_LARGE = "Recentring did not converge: the marker's effects are too large. Use smaller ones."
 
 
@@ -39,19 +45,33 @@ def recentre(logit: Floats, weight: Floats, term: Floats, probability: Floats, *
     """
     if scheme not in ("profile", "global"):
         raise InputError(f"scheme is {scheme!r}; it must be 'profile' or 'global'.")
-    shape = (*term.shape[:-1], len(logit))
     terms = term.reshape(-1, term.shape[-1])
-    chances = np.broadcast_to(probability, term.shape).reshape(terms.shape)
-    shares = None
-    if scheme == "global":
-        shares = np.broadcast_to(weight / weight.sum(axis=-1, keepdims=True), shape).reshape(len(terms), -1)
-    shift = np.zeros((len(terms), len(logit)))
-    moved = np.flatnonzero(terms.any(axis=1))
-    for part in batches(len(moved), terms.shape[1] + len(logit), 25_000):
-        rows = moved[part]
-        law = _Law(terms[rows], chances[rows])
-        factor = law.hold_each(logit) if shares is None else law.hold_mean(logit, shares[rows])
-        shift[rows] = np.log(factor) - law.centre
+    low = terms.min(axis=1, keepdims=True)
+    high = terms.max(axis=1, keepdims=True)
+    if not (high - low <= _MAX_SPAN).all():
+        raise InputError(_TOO_LARGE)
+    centre = (low + high) / 2
+    ratio = np.exp(terms - centre, order="C")
+    chance = np.array(probability, dtype=float, order="C", ndmin=2)
+    if chance.size > chance.shape[-1]:
+        chance = np.broadcast_to(chance, term.shape).copy()
+    chance = chance.reshape(-1, terms.shape[1])
+
+    profiles = len(logit)
+    odds = np.full(_LANES * math.ceil(profiles / _LANES), math.exp(logit[0]))
+    odds[:profiles] = np.exp(logit)
+    shape = (*term.shape[:-1], profiles)
+    if scheme == "profile":
+        shares = np.empty((len(terms), 0))
+        target = np.tile(odds, (len(terms), 1))
+    else:
+        shares = np.broadcast_to(weight / weight.sum(axis=-1, keepdims=True), shape).reshape(-1, profiles).copy()
+        target = (shares @ expit(logit) / (shares @ expit(-logit)))[:, None]
+    factor = np.empty_like(target)
+    if not _solve(odds, shares, target, ratio, chance, np.empty((5, len(odds))), factor):
+        raise InputError(_TOO_LARGE)
+    shift = np.empty((len(terms), profiles))
+    np.subtract(np.log(factor[:, :profiles]), centre, out=shift)
     return shift.reshape(shape)
 
 
@@ -61,62 +81,87 @@ def offset_for(mean_risk: float, logit: Floats, weight: Floats) -> float:
     return float((target + recentre(target, np.ones(1), logit, weight / weight.sum(), scheme="profile"))[0])
 
 
-class _Law:
-    """Odds ratios of the term in some problems, and the factors on the clinical odds that offset them.
+@kernel
+def _solve(
+    odds: Floats, shares: Floats, target: Floats, ratio: Floats, chance: Floats, work: Floats, factor: Floats
+) -> bool:
+    """Fill `factor` so that the odds of the mean risk are `target`; False if that fails.
 
-    The odds of the mean risk are concave in the factor, so Newton's method rises to the root unaided.
+    Both are (problems, profiles), or (problems, 1) for the mean over `shares` (problems, profiles), which otherwise
+    has no columns. `ratio` is (problems, values), and `chance` is that too or has one row for all.
     """
+    pooled = shares.shape[1] > 0
+    for problem in range(len(ratio)):
+        law = min(problem, len(chance) - 1)
+        mean_ratio = 0.0
+        mean_inverse = 0.0
+        varies = False
+        for value in range(ratio.shape[1]):
+            mean_ratio += chance[law, value] * ratio[problem, value]
+            mean_inverse += chance[law, value] / ratio[problem, value]
+            varies |= ratio[problem, value] != 1
+        # The factor rises from 1 / E e for a rare outcome to E (1 / e) for a nearly certain one.
+        spread = math.sqrt(mean_ratio) * math.sqrt(mean_inverse)
+        for i in range(target.shape[1]):
+            rise = (1 + target[problem, i] * spread) / (1 + target[problem, i] / spread)
+            factor[problem, i] = rise / mean_ratio if varies else 1.0
 
-    def __init__(self, term: Floats, probability: Floats) -> None:
-        low, high = term.min(axis=1, keepdims=True), term.max(axis=1, keepdims=True)
-        if not (high - low).max() <= _MAX_SPAN:
-            raise InputError(_TOO_LARGE)
-        self.centre = (low + high) / 2
-        ratio = np.exp(term - self.centre)
-        self._ratio_and_one = np.stack([ratio, np.ones_like(ratio)], axis=1)
-        self._moments = np.stack([probability * ratio, probability], axis=-1)
-        self._least = 1 / np.vecdot(probability, ratio)[:, None]
-        self._most = np.vecdot(probability, 1 / ratio)[:, None]
+        passes = 0
+        unsettled = varies
+        while unsettled:
+            passes += 1
+            if passes > _MAX_PASSES:
+                return False
+            for i in range(len(odds)):
+                work[4, i] = odds[i] * factor[problem, 0 if pooled else i]
+            _moments(work[4], ratio[problem], chance[law], work)
+            if pooled:
+                for row in range(4):
+                    total = 0.0
+                    for i in range(shares.shape[1]):
+                        total += shares[problem, i] * work[row, i]
+                    work[row, 0] = total
+            unsettled = _improve(work, target[problem], factor[problem])
+    return True
 
-    def hold_each(self, logit: Floats) -> Floats:
-        start = np.repeat(self._least, len(logit), axis=1)
-        middle, half = (logit.max() + logit.min()) / 2, np.ptp(logit) / 2
-        if len(logit) > 1.5 * len(_NODES) and half > 0:
-            # The shift is smooth in the logit: interpolated from a few, it mostly needs one pass to confirm.
-            between = chebvander((logit - middle) / half, len(_NODES) - 1) @ _TO_SERIES
-            guess = np.log(self.hold_each(middle + half * _NODES)) @ between.T
-            start = np.exp(np.clip(guess, np.log(self._least), np.log(self._most)))
-        return self._newton(np.exp(logit), None, np.exp(logit), start, self._least)
 
-    def hold_mean(self, logit: Floats, share: Floats) -> Floats:
-        odds, target = np.exp(logit), (share @ expit(logit) / (share @ expit(-logit)))[:, None]
-        least = self._least * target / (share @ odds)[:, None]
-        return self._newton(odds, share, target, least.copy(), least)
+@inner
+def _moments(odds: Floats, ratio: Floats, chance: Floats, sums: Floats) -> None:
+    """Fill the first rows of `sums` with E r, E (1 - r), E r (1 - r) and E r² (1 - r), none by subtraction."""
+    for row in range(4):
+        for i in range(len(odds)):
+            sums[row, i] = 0.0
+    for value in range(len(ratio)):
+        e = ratio[value]
+        p = chance[value]
+        for i in range(len(odds)):
+            rest = 1 / (1 + odds[i] * e)
+            risk = odds[i] * e * rest
+            sums[0, i] += p * risk
+            sums[1, i] += p * rest
+            sums[2, i] += p * rest * risk
+            sums[3, i] += p * rest * risk * risk
 
-    def _newton(self, odds: Floats, share: Floats | None, target: Floats, factor: Floats, least: Floats) -> Floats:
-        rows = np.arange(len(factor))
-        for _ in range(_MAX_PASSES):
-            risk, rest, slope = self._means(odds * factor[rows], rows)
-            if share is not None:
-                risk, rest, slope = (np.vecdot(v, share[rows])[:, None] for v in (risk, rest, slope))
-            step = ((target if share is None else target[rows]) * rest - risk) * rest / slope
-            factor[rows] = np.maximum(factor[rows] * (1 + step), least[rows])
-            rows = rows[~(np.abs(step).max(axis=1) < _STEP)]
-            if not len(rows):
-                return factor
-        raise InputError(_TOO_LARGE)
 
-    def _means(self, odds: Floats, rows: np.ndarray) -> tuple[Floats, Floats, Floats]:
-        """E r, E (1 - r) and E r (1 - r) over the term, each without subtraction."""
-        ratio_and_one, moments = self._ratio_and_one[rows], self._moments[rows]
-        odds_and_one, sums, slope = np.ones((*odds.shape, 2)), np.empty((*odds.shape, 2)), np.empty((*odds.shape, 1))
-        odds_and_one[..., 0] = odds
-        values, tilted = moments.shape[1], moments[..., :1].copy()
-        for some in batches(len(odds), odds.shape[1] * values):
-            for few in batches(odds.shape[1], values):
-                spared = odds_and_one[some, few] @ ratio_and_one[some]
-                np.reciprocal(spared, out=spared)
-                sums[some, few] = spared @ moments[some]
-                spared *= spared
-                slope[some, few] = spared @ tilted[some]
-        return odds * sums[..., 0], sums[..., 1], odds * slope[..., 0]
+@inner
+def _improve(sums: Floats, target: Floats, factor: Floats) -> bool:
+    """Take one step from the `_moments`, and say whether another is needed.
+
+    The odds of the mean risk are concave in the factor, and so is their inverse in its inverse. So from either side
+    Newton's method, on the one or the other, nears the root without passing it. Halley's takes over near the root.
+    """
+    unsettled = False
+    for i in range(len(factor)):
+        risk = sums[0, i]
+        rest = sums[1, i]
+        slope = sums[2, i]
+        step = (target[i] * rest - risk) * (rest / slope)
+        bend = slope / rest - sums[3, i] / slope
+        if abs(step) < _NEAR:
+            factor[i] *= 1 + step / (1 + step * bend)
+        elif step > 0:
+            factor[i] *= 1 + step
+        else:
+            factor[i] /= 1 + (risk / target[i] - rest) * (risk / slope)
+        unsettled |= not abs(step) < _STEP
+    return unsettled

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from netgain.analyses.layer.groups import SIZES
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.rows import first_of, where
-from netgain.analyses.layer.settings_measured import Link
 
 COLUMNS = [
     *("analysis", "panel", "scenario", "weights", "score", "threshold"),

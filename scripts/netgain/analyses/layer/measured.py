@@ -8,8 +8,8 @@ import pandas as pd
 
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.samples import cohort_columns
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.rows import where
-from netgain.analyses.layer.settings_measured import Link
 from netgain.core.arrays import Floats
 from netgain.errors import InputError
 from netgain.regression.design import transformed

@@ -1,37 +1,13 @@
 """Where the layer meets measured markers: pilot columns, panels as an analysis's `add`, and what is then compared."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import asdict
 
 from netgain.analyses.cohort.settings import keep_columns
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.plan import Settings, Variant, plan_scenarios, variants
 from netgain.errors import InputError
 from netgain.regression.formula import parse_formula
-
-
-@dataclass(frozen=True)
-class Link:
-    """An analysis under `models` that measures a panel of the layer.
-
-    Attributes
-    ----------
-    scenario, variant
-        Whose prediction and weights it is set against: the first that has the panel, by the columns that name it.
-    columns
-        Each term's column in the cohort, or an expression of one.
-    score
-        With pooled weights, the name of the one column that is added; else None.
-    interval
-        The level of the analysis's intervals.
-    """
-
-    analysis: str
-    scenario: str
-    variant: Mapping[str, Any]
-    columns: Mapping[str, str]
-    score: str | None
-    interval: float
 
 
 def column_of(name: str, term: Settings) -> str:

@@ -1,16 +1,18 @@
 """The clinical rule that a genetic score must improve on, in a population of the sweeps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from netgain.analyses.cohort.admissions import Cohort
+from netgain.analyses.copula.distribution import Ensemble
 from netgain.core.arrays import Floats
 from netgain.core.binning import Bins
+from netgain.core.cells import risks_of_pairs
 from netgain.core.mcid import Mcid
 from netgain.core.net_benefit import cuts_at, decide
 from netgain.core.population import Population
@@ -75,28 +77,25 @@ class ClinicalRule:
 
 @dataclass(frozen=True)
 class ClinicalRules:
-    """Where a scenario's populations come from. `ensemble` has `profiles` and their probabilities in `members`."""
+    """Where a scenario's populations come from."""
 
     cohort: Cohort
     equations: Mapping[str, Equation]
-    ensemble: Any
-    thresholds: list[float]
+    ensemble: Ensemble | None
+    thresholds: Sequence[float]
     standard: Mcid
 
     def __call__(self, equation: str, population: str) -> list[ClinicalRule]:
         """The rule in the cohort alone, or in every member of the ensemble."""
-        in_cohort = population == "cohort"
-        profiles = self.cohort.profiles if in_cohort else self.ensemble.profiles
-        weights = [self.cohort.per_profile()] if in_cohort else self.ensemble.members
+        ensemble = None if population == "cohort" else self.ensemble
+        profiles = ensemble.profiles if ensemble else self.cohort.profiles
+        weights = ensemble.members if ensemble else self.cohort.per_profile()[None]
         logits = self.equations[equation].logit(profiles)
         return [ClinicalRule.of(logits, weight, self.thresholds, self.standard) for weight in weights]
 
 
 def risks(intercept: Floats, term: Floats) -> Floats:
-    """expit(intercept + term) for every pair: (..., profiles) and (..., values) to (..., values, profiles).
-
-    The odds factorise, which saves an exponential per pair.
-    """
-    risk = np.exp(-term)[..., :, None] * np.exp(-intercept)[..., None, :]
-    risk += 1
-    return np.reciprocal(risk, out=risk)
+    """expit(intercept + term) for every pair: (..., profiles) and (..., values) to (..., values, profiles)."""
+    rows = np.exp(-term).reshape(-1, term.shape[-1])
+    columns = np.exp(-intercept).reshape(len(rows), 1, -1)
+    return risks_of_pairs(rows, columns).reshape(*term.shape, -1)

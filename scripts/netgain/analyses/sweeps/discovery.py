@@ -1,6 +1,7 @@
 """Discovery studies: the weights that they estimate, and the sizes that they need."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -48,7 +49,7 @@ class DiscoveryStudy(NamedTuple):
     raf: float
     linkage: Linkage
     raf_spread: float
-    raf_limits: tuple[float, float]
+    raf_limits: Sequence[float]
     candidates: int
     tag_r: float
     estimation: str
@@ -59,14 +60,25 @@ class DiscoveryStudy(NamedTuple):
 
     @property
     def additive_error(self) -> bool:
-        """Whether the score is b D plus sigma times an error that depends on neither."""
-        return self.candidates == 1 and self.tag_r == 1 and (self.estimation == "joint" or not self.linkage.rho)
+        """Whether the score is `inflation` b D, plus sigma times an error that depends on neither b nor sigma."""
+        equal_means = self.estimation == "joint" or not self.linkage.rho or self._equal_blocks
+        return self.candidates == 1 and self.tag_r == 1 and equal_means
+
+    @property
+    def inflation(self) -> float:
+        """In the first block, a locus's mean estimate over its own effect. A marginal one counts its neighbours too."""
+        neighbours = min(self.linkage.block_size, self.n_loci) - 1
+        return 1 + neighbours * self.linkage.rho if self.estimation == "marginal" else 1.0
+
+    @property
+    def _equal_blocks(self) -> bool:
+        return self.n_loci < self.linkage.block_size or self.n_loci % self.linkage.block_size == 0
 
     def frequencies(self, deviates: Floats) -> Floats:
         """Every screened locus's risk-allele frequency, (loci, replicates)."""
         if not self.raf_spread:
             return np.full(deviates.shape, self.raf)
-        return np.clip(self.raf * np.exp(self.raf_spread * deviates), *self.raf_limits)
+        return np.clip(self.raf * np.exp(self.raf_spread * deviates), self.raf_limits[0], self.raf_limits[1])
 
 
 def discover(
@@ -88,6 +100,7 @@ def discover(
     One panel and one count per score and replicate, the replicate changing fastest.
     """
     k = design.n_loci
+    # w = r b + se z, as (loci, scores, replicates), where b is 0 at a null locus.
     standard_error = sigma[:, None] * np.sqrt(design.raf * (1 - design.raf) / (raf * (1 - raf)))[:, None]
     inflation, errors = _linked_estimates(design, errors) if design.linkage.rho else (np.ones(k), errors)
     weight = standard_error * errors[:, None]
@@ -110,8 +123,10 @@ def discover(
 
 def _linked_estimates(design: DiscoveryStudy, errors: Floats) -> tuple[Floats, Floats]:
     """Each linked locus's mean estimate over b, and errors of covariance C (`marginal`) or its inverse (`joint`)."""
-    rho, power = design.linkage.rho, 0.5 if design.estimation == "marginal" else -0.5
-    inflation, correlated = np.ones(design.n_loci), np.empty_like(errors)
+    rho = design.linkage.rho
+    power = 0.5 if design.estimation == "marginal" else -0.5
+    inflation = np.ones(design.n_loci)
+    correlated = np.empty_like(errors)
     for block in design.linkage.blocks(design.n_loci):
         # C has this eigenvalue for the block's mean, and 1 - rho for every contrast.
         shared = 1 + (block.stop - block.start - 1) * rho

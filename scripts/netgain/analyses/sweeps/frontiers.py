@@ -24,7 +24,8 @@ def frontiers(cells: pd.DataFrame, reliable_share: float | None) -> pd.DataFrame
     cell by two Monte Carlo errors. `reliable_share` is None where all weights are known, and `known` then is the
     only criterion.
     """
-    margin, estimated = _ratio_margin(cells), cells["replicates"].notna()
+    margin = _ratio_margin(cells)
+    estimated = cells["replicates"].notna()
     surplus = {"known": (cells["ratio_known"] - 1, margin.mask(estimated, 0))}
     if reliable_share is not None:
         surplus["median"] = (cells["ratio"] - 1, margin)
@@ -66,5 +67,7 @@ def summary(cells: pd.DataFrame) -> pd.DataFrame:
         share_reaching_mcid=("reaches", "mean"),
         median_fraction_of_known=("fraction_of_known", "median"),
     )
+    # Later digits are far below its Monte Carlo error, and come from sums in single precision that vary by processor.
+    shares["median_fraction_of_known"] = shares["median_fraction_of_known"].round(3)
     counts = groups[["verdicts_uncertain", "verdicts_lost", "verdicts_gained"]].sum(min_count=1)
     return shares.join(counts).reset_index()

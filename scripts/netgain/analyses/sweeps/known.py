@@ -8,6 +8,7 @@ from netgain.analyses.sweeps.genotypes import DosageLaw
 from netgain.analyses.sweeps.truth import LocusEffects, true_risk
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
+from netgain.core.cells import auc_by_world
 from netgain.core.monte_carlo import denoised
 from netgain.core.net_benefit import decide, net_benefit
 
@@ -16,6 +17,8 @@ def known_gain(
     rule: ClinicalRule, scheme: str, law: DosageLaw, effects: LocusEffects, *, detail: bool
 ) -> dict[str, Floats]:
     """Net benefit of adding the score b D to the clinical model, summed over profiles and values of D.
+
+    The `law` has a row for each of the `effects`.
 
     Returns
     -------
@@ -32,10 +35,8 @@ def known_gain(
         intercept[refitted] = rule.intercepts(term[refitted], truth.probability[refitted], scheme)
 
     clinical = decide(rule.share, truth.marginal, rule.risk, rule.thresholds)
-    weight = truth.probability[:, :, None] * rule.share
-    cases = (weight * truth.risk).reshape(len(term), -1)
-    weight = weight.reshape(cases.shape)
-    tp, fp = clinical.tp.copy(), clinical.fp.copy()
+    tp = clinical.tp.copy()
+    fp = clinical.fp.copy()
     varies = truth.weight != 0
     for index, cut in enumerate(rule.cuts):
         # The lowest clinical logit that is flagged at each value of D. Recentring by profile makes the clinical
@@ -44,9 +45,12 @@ def known_gain(
             lowest = logit(np.minimum((truth.probability[:, None] @ risks(cut - term, term))[:, 0], 1))
         else:
             lowest = cut - term - (intercept - rule.logit)[:, :1]
-        flag = rule.bins.share_at_or_above(lowest).reshape(cases.shape)
-        found, flagged = np.vecdot(flag, cases), np.vecdot(flag, weight)
-        tp[varies, index], fp[varies, index] = found[varies], (flagged - found)[varies]
+        flag = rule.bins.share_at_or_above(lowest)  # (effects, values, profiles)
+        flagged = np.vecdot(flag @ rule.share, truth.probability)
+        flag *= truth.risk
+        found = np.vecdot(flag @ rule.share, truth.probability)
+        tp[varies, index] = found[varies]
+        fp[varies, index] = (flagged - found)[varies]
 
     benefit = net_benefit(tp, fp, rule.thresholds)
     result = {
@@ -56,12 +60,13 @@ def known_gain(
     }
     if not detail:
         return result
-    score = (intercept[:, None] + term[..., None]).reshape(cases.shape)
+    score = (intercept[:, None] + term[..., None]).reshape(len(term), -1)
+    weight = (truth.probability[:, :, None] * rule.share).reshape(score.shape)
     return result | {
         "gain_vs_marginal": denoised(benefit - rule.net_benefit(truth.marginal, truth.marginal)),
         "extra_tp_per_1000": 1000 * (tp - clinical.tp),
         "extra_fp_per_1000": 1000 * (fp - clinical.fp),
         "flagged": tp + fp,
-        "auc": weighted_auc(weight, truth.risk.reshape(cases.shape), score)[:, None],
+        "auc": auc_by_world(weight, truth.risk.reshape(score.shape), score)[:, None],
         "baseline_auc": weighted_auc(rule.share, truth.marginal, rule.logit)[:, None],
     }

@@ -1,10 +1,10 @@
 """A benchmark without loci: a normal true score G, estimated by a normal score Z with some accuracy."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise, product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from scipy.optimize import brentq
 from scipy.special import expit, ndtr
 
 from netgain.analyses.sweeps.clinical import ClinicalRule, risks
+from netgain.analyses.sweeps.options import PolygenicGrid
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
 from netgain.core.monte_carlo import denoised, ratio
@@ -53,35 +54,49 @@ def study_accuracy(size: float, log_or: float, loci: float) -> float:
     return math.sqrt(size * log_or**2 / (size * log_or**2 + loci))
 
 
+class _Truth(NamedTuple):
+    """Each profile's `intercept` and its risk averaged over G, and the clinical rule's net benefit."""
+
+    intercept: Floats
+    marginal: Floats
+    clinical: Floats
+
+
 @dataclass(frozen=True)
 class Polygenic:
     """True risk expit(η + a + β G) with β = `log_or` per SD, and the rule that uses β α Z for accuracy α."""
 
     rule: ClinicalRule
     scheme: str
-    _intercepts: dict[float, Floats] = field(default_factory=dict)
+    _truths: dict[float, _Truth] = field(default_factory=dict)
 
     def intercept(self, log_or: float) -> Floats:
-        if log_or not in self._intercepts:
-            self._intercepts[log_or] = self.rule.intercepts(log_or * _NODES, _CHANCE, self.scheme)
-        return self._intercepts[log_or]
+        """Each profile's logit where a normal score with that effect per SD is 0."""
+        return self.rule.intercepts(log_or * _NODES, _CHANCE, self.scheme)
+
+    def _truth(self, log_or: float) -> _Truth:
+        if log_or not in self._truths:
+            intercept = self.intercept(log_or)
+            marginal = _CHANCE @ risks(intercept, log_or * _NODES)
+            self._truths[log_or] = _Truth(intercept, marginal, self.rule.net_benefit(marginal, self.rule.risk))
+        return self._truths[log_or]
 
     def gain(self, log_or: float, accuracy: float, which: int | slice = slice(None)) -> Floats:
         """Net benefit over the clinical rule's at the thresholds `which`; exactly 0 for a constant score."""
-        rule, thresholds = self.rule, self.rule.thresholds[which]
+        rule = self.rule
+        thresholds = rule.thresholds[which]
         if not log_or * accuracy:
             return np.zeros_like(thresholds)
-        intercept = self.intercept(log_or)
-        cut = (rule.cuts[which][..., None] - self.intercept(log_or * accuracy)) / (log_or * accuracy)
-        tp = _true_positives(intercept, log_or, accuracy, cut) @ rule.share
-        marginal = _CHANCE @ risks(intercept, log_or * _NODES)
-        clinical = rule.net_benefit(marginal, rule.risk)[which]
-        return denoised(net_benefit(tp, ndtr(-cut) @ rule.share - tp, thresholds) - clinical)
+        truth = self._truth(log_or)
+        scored = truth.intercept if accuracy == 1 else self.intercept(log_or * accuracy)
+        cut = (rule.cuts[which][..., None] - scored) / (log_or * accuracy)
+        tp = _true_positives(truth.intercept, log_or, accuracy, cut) @ rule.share
+        return denoised(net_benefit(tp, ndtr(-cut) @ rule.share - tp, thresholds) - truth.clinical[which])
 
     def aucs(self, log_or: float) -> list[float]:
         """The AUC of G alone, of the clinical score, and of both."""
-        rule, intercept = self.rule, self.intercept(log_or)
-        marginal = _CHANCE @ risks(intercept, log_or * _NODES)
+        rule = self.rule
+        intercept, marginal, _ = self._truth(log_or)
         clinical = float(weighted_auc(rule.share, marginal, rule.logit))
         if log_or < 1e-6:
             return [0.5, clinical, clinical]
@@ -114,14 +129,20 @@ class Polygenic:
     def accuracy_needed(self, log_or: float, index: int) -> float:
         """The accuracy that reaches the MCID of that threshold; NaN if a perfect score falls short."""
         mcid = self.rule.mcid[index]
-        if not mcid or self.gain(log_or, 1, index) < mcid:
-            return math.nan
-        # The gain is nearly linear in the squared accuracy.
-        return math.sqrt(brentq(lambda square: self.gain(log_or, math.sqrt(square), index) - mcid, 0, 1, xtol=1e-11))
+
+        @cache
+        def surplus(squared_accuracy: float) -> float:
+            """Nearly linear in its argument."""
+            return float(self.gain(log_or, math.sqrt(squared_accuracy), index) - mcid)
+
+        return math.sqrt(brentq(surplus, 0, 1, xtol=1e-11)) if mcid and surplus(1.0) >= 0 else math.nan
 
 
 def _true_positives(intercept: Floats, log_or: float, accuracy: float, cut: Floats) -> Floats:
-    """E[risk(G), Z >= cut] by profile: one integral over G, in pieces that end where its integrand bends."""
+    """E[risk(G), Z >= cut] by profile: one integral over G, in pieces that end where its integrand bends.
+
+    That is ∫ φ(g) expit(intercept + β g) Φ((α g - cut) / √(1 - α²)) dg. `edges` is (..., profiles, pieces + 1).
+    """
     noise = math.sqrt(1 - accuracy**2)
     bends = [(cut + side * _REACH * noise) / accuracy for side in ((-1, 0, 1) if noise else (0,))]
     edges = np.stack(np.broadcast_arrays(*bends, -intercept / log_or, 0, _REACH), axis=-1)
@@ -136,15 +157,15 @@ def _true_positives(intercept: Floats, log_or: float, accuracy: float, cut: Floa
     return half.sum(axis=-1)
 
 
-def polygenic_tables(rule: ClinicalRule, settings: Mapping[str, Any] | None) -> dict[str, pd.DataFrame]:
+def polygenic_tables(rule: ClinicalRule, settings: PolygenicGrid | None) -> dict[str, pd.DataFrame]:
     """The tables `gain`, `needed` and `discovery`; without `settings`, their headers."""
     rows: dict[str, list[list[Any]]] = {name: [] for name in COLUMNS}
     if settings:
-        odds_ratios = sorted({*settings["or_per_sd"], *settings["curves_at"]})
-        for scheme in settings["scheme"]:
+        odds_ratios = sorted({*settings.or_per_sd, *settings.curves_at})
+        for scheme in settings.scheme:
             model = Polygenic(rule, scheme)
             for odds_ratio in odds_ratios:
-                accuracies = ACCURACIES if odds_ratio in settings["curves_at"] else [1.0]
+                accuracies = ACCURACIES if odds_ratio in settings.curves_at else [1.0]
                 rows["gain"] += [row for accuracy in accuracies for row in _gain_rows(model, odds_ratio, accuracy)]
                 rows["discovery"] += _discovery_rows(model, odds_ratio, settings)
             for index, threshold in enumerate(rule.thresholds):
@@ -156,21 +177,21 @@ def polygenic_tables(rule: ClinicalRule, settings: Mapping[str, Any] | None) -> 
 
 
 def _gain_rows(model: Polygenic, odds_ratio: float, accuracy: float) -> list[list[Any]]:
-    rule, log_or = model.rule, math.log(odds_ratio)
+    rule = model.rule
+    log_or = math.log(odds_ratio)
     gain = model.gain(log_or, accuracy)
     aucs = model.aucs(log_or) if accuracy == 1 else [math.nan] * 3
     columns = (rule.thresholds, gain, ratio(1, gain), ratio(gain, rule.mcid))
     return [[model.scheme, odds_ratio, accuracy, *values, *aucs] for values in zip(*columns, strict=True)]
 
 
-def _discovery_rows(model: Polygenic, odds_ratio: float, settings: Mapping[str, Any]) -> list[list[Any]]:
-    log_or, rows = math.log(odds_ratio), []
-    sizes = {
-        name: study["cases"] * (1 - study["cases"] / study["subjects"]) for name, study in settings["studies"].items()
-    }
+def _discovery_rows(model: Polygenic, odds_ratio: float, settings: PolygenicGrid) -> list[list[Any]]:
+    log_or = math.log(odds_ratio)
+    sizes = {name: study.effective_size for name, study in settings.studies.items()}
+    rows = []
     for index, threshold in enumerate(model.rule.thresholds):
         accuracy = model.accuracy_needed(log_or, index)
-        for loci, (study, size) in product(settings["effective_loci"], sizes.items() or [(None, math.nan)]):
+        for loci, (study, size) in product(settings.effective_loci, sizes.items() or [(None, math.nan)]):
             needed = effective_size(accuracy, log_or, loci) if log_or else math.nan
             reached = study_accuracy(size, log_or, loci)
             rows.append([model.scheme, odds_ratio, threshold, loci, accuracy, needed, 2 * needed, study, reached])

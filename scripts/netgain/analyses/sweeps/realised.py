@@ -1,15 +1,16 @@
 """The gain of scores whose weights come from discovery studies. Weights are drawn; genotypes never are."""
 
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.discovery import DiscoveryDraws, DiscoveryStudy, discover
-from netgain.analyses.sweeps.genotypes import dosage_law
-from netgain.analyses.sweeps.lattice import Recentring, lay_out, score_net_benefit
-from netgain.analyses.sweeps.truth import LocusEffects, true_risk
-from netgain.core.arrays import Floats, batches
+from netgain.analyses.sweeps.genotypes import DosageLaw, dosage_law
+from netgain.analyses.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring
+from netgain.analyses.sweeps.truth import LocusEffects, Truth, true_risk
+from netgain.core.arrays import Floats, Ints, batches
 
 _REPLICATES_AT_ONCE = 32
 _NEGLIGIBLE = 1e-10
@@ -24,63 +25,98 @@ class Replicates(NamedTuple):
 
 
 def working_size(design: DiscoveryStudy, profiles: int) -> int:
-    """About how many numbers one cell of `realised_gain` holds at a time."""
+    """About how many numbers one cell of `RealisedGains` holds at a time."""
     outcomes = design.n_loci * max(4, 2**design.linkage.block_size // design.linkage.block_size)
     risks = 2 * design.n_loci * profiles
     return _REPLICATES_AT_ONCE * (outcomes + design.screened + (risks if design.raf_spread else 0)) + risks
 
 
-def realised_gain(
-    rule: ClinicalRule,
-    scheme: str,
-    recentring: Recentring,
-    design: DiscoveryStudy,
-    effects: LocusEffects,
-    sigma: Floats,
-    draws: DiscoveryDraws,
-) -> Replicates:
-    """One discovery study per replicate of `draws`, for cells that differ only in `effects` and `sigma`, (cells,)."""
-    keys = list(zip(*effects, strict=True))
-    firsts, effect = np.unique([keys.index(key) for key in keys], return_inverse=True)
-    cells, replicates = len(sigma), draws.error.shape[1]
-    gain, gain_vs_marginal = np.empty((2, replicates, cells, len(rule.cuts)))
-    true_selected = np.empty((replicates, cells, 1))
-    for part in batches(replicates, 1, _REPLICATES_AT_ONCE):
-        raf = design.frequencies(draws.frequency[: design.screened, part])
-        count = raf.shape[1]
-        if design.raf_spread or not part.start:
-            worlds = count if design.raf_spread else 1
-            law = dosage_law(raf[: design.n_loci, :worlds], design.linkage, negligible=_NEGLIGIBLE)
-            truth = true_risk(rule, scheme, law, effects.take(firsts))
-            clinical = rule.net_benefit(truth.marginal, rule.risk)
-            marginal = rule.net_benefit(truth.marginal, truth.marginal)
-        world = effect * worlds + np.arange(count)[:, None] % worlds
-        centre = truth.weight[world]
+class StudyWorlds(NamedTuple):
+    """The truths of some replicates, and each one's net benefit under the `clinical` and the best `marginal` rule.
 
+    `index`, (replicates, effects), is the world of each. Replicates with equal frequencies share theirs.
+    """
+
+    law: DosageLaw
+    truth: Truth
+    clinical: Floats
+    marginal: Floats
+    index: Ints
+
+
+class RealisedGains:
+    """Discovery studies in one population under one scheme.
+
+    It remembers the last truths, since designs that differ only in how they estimate have the same ones.
+    """
+
+    def __init__(self, rule: ClinicalRule, scheme: str) -> None:
+        self._rule = rule
+        self._scheme = scheme
+        self._recentring = tabulate_recentring(rule, scheme)
+        self._last: dict[Hashable, StudyWorlds] = {}
+
+    def __call__(
+        self, design: DiscoveryStudy, effects: LocusEffects, sigma: Floats, draws: DiscoveryDraws
+    ) -> Replicates:
+        """One study per replicate of `draws`, for cells that differ only in `effects` and `sigma`, (cells,)."""
+        distinct, effect = _distinct(zip(*effects, strict=True))
+        parts = []
+        for part in batches(draws.error.shape[1], 1, _REPLICATES_AT_ONCE):
+            raf = design.frequencies(draws.frequency[: design.screened, part])
+            worlds = self._worlds(design, effects.take(distinct), raf[: design.n_loci])
+            errors = draws.error[: design.screened, part]
+            parts.append(self._studies(design, worlds, worlds.index[:, effect], sigma, raf, errors))
+        return Replicates(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _worlds(self, design: DiscoveryStudy, effects: LocusEffects, raf: Floats) -> StudyWorlds:
+        key = (design.linkage, raf.shape, raf.tobytes(), *zip(*effects, strict=True))
+        if key not in self._last:
+            laws = raf.shape[1] if design.raf_spread else 1
+            law = dosage_law(raf[:, :laws], design.linkage, negligible=_NEGLIGIBLE)
+            effect, row = np.indices((len(effects.log_or), laws)).reshape(2, -1)
+            truth = true_risk(self._rule, self._scheme, law.take(row), effects.take(effect))
+            clinical = self._rule.net_benefit(truth.marginal, self._rule.risk)
+            marginal = self._rule.net_benefit(truth.marginal, truth.marginal)
+            index = laws * np.arange(len(effects.log_or)) + np.arange(raf.shape[1])[:, None] % laws
+            self._last = {key: StudyWorlds(law, truth, clinical, marginal, index)}
+        return self._last[key]
+
+    def _studies(
+        self, design: DiscoveryStudy, worlds: StudyWorlds, world: Ints, sigma: Floats, raf: Floats, errors: Floats
+    ) -> Replicates:
+        """`world` is (replicates, cells), and `raf` and `errors` are (screened loci, replicates)."""
+        count = len(world)
+        centre = worlds.truth.weight[world]
         # Cells with one centre and sigma share their panels. Where the error is additive, all cells share those
         # of centre 0 and sigma 1, and each stretches and shears the lattice to its own.
-        shared = design.additive_error and sigma.all()
-        recipes = np.vstack([np.ones(cells), 0 * centre] if shared else [sigma, centre]).T
-        recipes, recipe = np.unique(recipes, axis=0, return_inverse=True)
-        panels, causal = discover(design, raf, draws.error[: design.screened, part], recipes[:, 1:], recipes[:, 0])
-        lattice = lay_out(panels, law)
+        additive = design.additive_error and sigma.all()
+        recipes = np.vstack([np.ones_like(sigma), 0 * centre] if additive else [sigma, centre]).T
+        distinct, recipe = _distinct(map(np.ndarray.tobytes, recipes))
+        panels, causal = discover(design, raf, errors, recipes[distinct, 1:], recipes[distinct, 0])
+        lattice = lay_out(panels, worlds.law)
         panel = recipe * count + np.arange(count)[:, None]
         axes = lattice.axes[panel]
-        if shared:
+        if additive:
             axes *= sigma[:, None]
-            axes[..., 0] += centre * truth.dosage[world, 0]
-            axes[..., 1] += centre
+            axes[..., 0] += design.inflation * centre * worlds.truth.dosage[world, 0]
+            axes[..., 1] += design.inflation * centre
 
         benefit = score_net_benefit(
-            rule,
-            recentring,
+            self._rule,
+            self._recentring,
             lattice,
-            truth.risk,
+            worlds.truth.risk,
             panel=panel.ravel(),
             world=world.ravel(),
             axes=axes.reshape(-1, 3),
-        ).reshape(count, cells, -1)
-        benefit = np.where(np.count_nonzero(panels.weight, axis=0)[panel, None], benefit, clinical[world])
-        gain[part], gain_vs_marginal[part] = benefit - clinical[world], benefit - marginal[world]
-        true_selected[part] = causal[panel, None]
-    return Replicates(gain, gain_vs_marginal, true_selected)
+        ).reshape(*world.shape, -1)
+        clinical = worlds.clinical[world]
+        benefit = np.where(panels.weight.any(axis=0)[panel, None], benefit, clinical)  # a constant score adds nothing
+        return Replicates(benefit - clinical, benefit - worlds.marginal[world], causal[panel, None])
+
+
+def _distinct(keys: Iterable[Hashable]) -> tuple[Ints, Ints]:
+    """Where each distinct key first stands, and which of those each key is."""
+    first: dict[Hashable, int] = {}
+    return np.unique([first.setdefault(key, place) for place, key in enumerate(keys)], return_inverse=True)

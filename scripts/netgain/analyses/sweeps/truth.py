@@ -27,7 +27,7 @@ class LocusEffects(NamedTuple):
 
 @dataclass(frozen=True)
 class Truth:
-    """One world per pair of effect and row of a dosage law, the row changing fastest.
+    """Some worlds, each with its own effect and law of D.
 
     Attributes
     ----------
@@ -51,9 +51,9 @@ class Truth:
 
 
 def true_risk(rule: ClinicalRule, scheme: str, law: DosageLaw, effects: LocusEffects) -> Truth:
-    """R = (1 - f) c + f expit(η + a + β D), with a from the recentring `scheme`."""
-    probability = np.tile(law.probability, (len(effects.log_or), 1))
-    log_or, share, centre = (np.repeat(values, len(law.probability)) for values in effects)
+    """R = (1 - f) c + f expit(η + a + β D), with a from the recentring `scheme`. The law has a row per effect."""
+    log_or, share, centre = effects
+    probability = law.probability
     dosage = law.dosage - np.vecdot(probability, law.dosage)[:, None]
     term = log_or[:, None] * dosage
     intercept = rule.intercepts(term, probability, scheme)
@@ -67,7 +67,8 @@ def true_risk(rule: ClinicalRule, scheme: str, law: DosageLaw, effects: LocusEff
     weight = np.where(centre == "pathway", log_or, share * log_or)
     for name, fitted_under in (("outcome", scheme), ("outcome_offset", "global")):
         if len(rows := np.flatnonzero((centre == name) & (weight != 0))):
-            values, chances = dosage[rows], probability[rows]
+            values = dosage[rows]
+            chances = probability[rows]
             covariance = np.vecdot(chances * values, risk[rows] @ rule.share)
             weight[rows] = _fit(rule, fitted_under, values, chances, covariance, weight[rows], 2 * log_or[rows])
     return Truth(dosage, probability, intercept, risk, marginal, weight)
@@ -82,10 +83,15 @@ def _fit(
     start: Floats,
     bound: Floats,
 ) -> Floats:
-    """The logistic weight at which the outcome has this covariance with D: Newton, kept between 0 and `bound`."""
-    moments = probability[:, None] * dosage[:, None] ** np.arange(3)[:, None]
+    """The logistic weight at which the outcome has this covariance with D: Newton, kept between 0 and `bound`.
+
+    With s_k = E[D^k r (1 - r)] in each group that has its own intercept, the covariance rises with the weight at the
+    rate Σ share (s_2 - s_1² / s_0).
+    """
+    moments = np.stack([probability, probability * dosage, probability * dosage**2], axis=1)
     weight = start.copy()
-    low, high = np.minimum(bound, 0), np.maximum(bound, 0)
+    low = np.minimum(bound, 0)
+    high = np.maximum(bound, 0)
     rows = np.arange(len(start))
     for _ in range(_MAX_STEPS):
         now = weight[rows]
@@ -95,9 +101,11 @@ def _fit(
         sums = moments[rows] @ (risk * (1 - risk))
         share = rule.share
         if scheme == "global":
-            sums, share = (sums @ share)[..., None], np.ones(1)
+            sums = (sums @ share)[..., None]
+            share = np.ones(1)
         step = miss / ((sums[:, 2] - sums[:, 1] ** 2 / sums[:, 0]) @ share)
-        low[rows], high[rows] = np.where(miss > 0, now, low[rows]), np.where(miss < 0, now, high[rows])
+        low[rows] = np.where(miss > 0, now, low[rows])
+        high[rows] = np.where(miss < 0, now, high[rows])
         done = np.abs(step) < _STEP
         inside = done | ((low[rows] < now + step) & (now + step < high[rows]))
         weight[rows] = np.where(inside, now + step, (low[rows] + high[rows]) / 2)

@@ -11,8 +11,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from netgain.analyses.kinetics.sweep.linking import ForCallers
 from netgain.core.arrays import Floats
+from netgain.core.linking import ForCallers
 
 # Sums may be reordered, but NaN and infinity keep their meaning, so that a proposal that overflows is rejected.
 # Without reference counts (`_nrt`) nothing can be allocated, and both compiling and slicing are much faster. numba's
