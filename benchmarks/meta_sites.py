@@ -12,8 +12,8 @@ from benchmarks.timing import Row, cpu
 from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.meta.cross_validation import cross_validate
-from netgain.analyses.meta.settings import FromCohort, site_settings
-from netgain.analyses.meta.site_scores import judge_sites
+from netgain.analyses.meta.settings import site_settings
+from netgain.analyses.meta.site_scores import SiteSettings, judge_sites
 from netgain.core.typed import typed
 from support import checked, read
 
@@ -39,13 +39,14 @@ class Judge:
         cohort = {"data": str(self.file), "outcome": "event", "predictors": ["a", "b"]}
         analysis = {"from_cohort": {"by": "site", "add": "marker"}, "threshold": THRESHOLD}
         self.config = checked({"cohort": cohort, "meta": {"a": analysis}})
+        self.settings = typed(SiteSettings, site_settings(self.config["meta"]["a"], self.config))
 
     def cohort(self, rows):
         rows.to_csv(self.file, index=False)
         return prepare_cohort(typed(CohortSettings, self.config["cohort"]), read, bytes(32)).cohort
 
     def tables(self, cohort):
-        return judge_sites(cohort, site_settings(self.config["meta"]["a"], self.config), read).tables
+        return judge_sites(cohort, self.settings, read).tables
 
 
 def gains(fitted_on, judged_on):
@@ -65,8 +66,7 @@ def timed(judge, rng):
         lambda: [gains(rows.query(f"site != {i}"), rows.query(f"site == {i}")).mean() for i in range(10)]
     )
     apart = np.abs(tables["gain"]["estimate"][:10] - theirs).max()
-    source = FromCohort(**judge.config["meta"]["a"]["from_cohort"])
-    refitting, _ = cpu(lambda: cross_validate(cohort, source, read), 2)
+    refitting, _ = cpu(lambda: cross_validate(cohort, judge.settings.from_cohort, read), 2)
     note = f"gains differ by {apart:.0e}; peer scaled from 10 sites"
     yield Row(
         "Held-out risks of two models, 100 sites of 1,000", refitting, "statsmodels loop", 10 * peer_seconds, note

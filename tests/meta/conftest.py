@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from netgain.analyses.meta.analysis import meta_analyse
+from netgain.analyses.meta.settings_typed import MetaSettings
 from netgain.analyses.meta.studies import read_studies
+from netgain.core.typed import typed
 from support import ROOT, checked, read
 
 SIX = ROOT / "data" / "meta" / "adnex_six.csv"
@@ -12,7 +14,11 @@ SIX = ROOT / "data" / "meta" / "adnex_six.csv"
 @pytest.fixture(scope="session")
 def configured():
     """One analysis with its defaults; by default of the six published rows."""
-    return lambda data=SIX, **keys: checked({"meta": {"a": {"data": str(data), "threshold": 0.1, **keys}}})["meta"]["a"]
+
+    def configured(data=SIX, **keys):
+        return typed(MetaSettings, checked({"meta": {"a": {"data": str(data), "threshold": 0.1, **keys}}})["meta"]["a"])
+
+    return configured
 
 
 @pytest.fixture(scope="session")

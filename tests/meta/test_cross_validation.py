@@ -11,7 +11,8 @@ from netgain.analyses.meta.analysis import meta_analyse
 from netgain.analyses.meta.release import TABLES
 from netgain.analyses.meta.report_sites import judged
 from netgain.analyses.meta.settings import site_settings
-from netgain.analyses.meta.site_scores import judge_sites
+from netgain.analyses.meta.settings_typed import MetaSettings
+from netgain.analyses.meta.site_scores import SiteSettings, judge_sites
 from netgain.core.typed import typed
 from netgain.errors import InputError
 from netgain.release.policy import released
@@ -42,9 +43,9 @@ def validate(tmp_path):
         analysis = {"from_cohort": {"by": by, **(source or {})}, "threshold": 0.2, "sampler": sampler}
         sections = {"baseline": {"formula": formula, **(baseline or {})}, "dca": {"tests_per_case": 100}}
         config = checked({"cohort": cohort, "meta": {"a": analysis}, **sections})
-        run.settings = config["meta"]["a"]
+        run.settings = typed(MetaSettings, config["meta"]["a"])
         cohort = prepare_cohort(typed(CohortSettings, config["cohort"]), read, key).cohort
-        found = judge_sites(cohort, site_settings(run.settings, config), read)
+        found = judge_sites(cohort, typed(SiteSettings, site_settings(config["meta"]["a"], config)), read)
         run.tables = found.tables
         return found.studies[0]
 
@@ -245,7 +246,7 @@ def test_a_given_equation_is_judged_as_it_is_and_named(way, export, validate, tm
     }[way]
     counts = validate(export, "hospital", **keys).counts[COUNTS]
     np.testing.assert_array_equal(counts, counted(export, export["hospital"], export["score"]))
-    assert judged(validate.settings["from_cohort"]) == name
+    assert judged(vars(validate.settings.from_cohort)) == name
     assert validate.tables["pooled_performance"].query("measure == 'auc'")["upper"].item() < 0.5
 
 

@@ -82,7 +82,7 @@ def test_impossible_reported_limits_are_refused(low, problem, configured, counts
 def test_a_centre_beyond_the_studies_is_refused(configured):
     settings = configured(voi={"centers": [7, 2]})
     with pytest.raises(InputError, match=r"meta.a.voi.centers lists row 7, but the studies are rows 1 to 6"):
-        check_centers(read_studies(settings, read), settings["voi"], "a")
+        check_centers(read_studies(settings, read), settings.voi, "a")
 
 
 @pytest.mark.parametrize(
@@ -113,15 +113,15 @@ def test_a_bad_setting_is_named(keys, message, configured):
 
 def test_shorthands_are_written_out(configured):
     settings = configured(prior={"type": "wishart", "scale": [1, 2, 3], "mean": "1e0"}, voi=False)
-    assert settings["prior"] == {
+    assert vars(settings.prior) == {
         "type": "wishart",
         "scale": [[1, 0, 0], [0, 2, 0], [0, 0, 3]],
         "mean": [1, 1, 1],
         "precision": [[0.001, 0, 0], [0, 0.001, 0], [0, 0, 0.001]],
         "df": 3,
     }
-    assert not settings["voi"]["enabled"]
-    assert [configured(voi={"centers": rows})["voi"]["centers"] for rows in ("none", 3, [4, 1])] == [[], [3], [1, 4]]
+    assert not settings.voi.enabled
+    assert [configured(voi={"centers": rows}).voi.centers for rows in ("none", 3, [4, 1])] == [[], [3], [1, 4]]
     assert checked({"meta": {"dropped": None}})["meta"] == {}
 
 

@@ -49,7 +49,7 @@ def test_without_data_the_chains_give_the_weak_prior(configured):
     one = np.ones(size)
     covariance = (np.array([[one, r12, r13], [r12, one, r23], [r13, r23, one]]) * sd * sd[:, None]).T
     possible = np.linalg.det(covariance) > 0
-    assert_alike(without_data(configured(prior=overrides)["prior"]), mean[:, possible], covariance[possible], rng)
+    assert_alike(without_data(configured(prior=overrides).prior), mean[:, possible], covariance[possible], rng)
 
 
 def test_without_data_the_chains_give_the_wishart_prior(configured):
@@ -57,14 +57,12 @@ def test_without_data_the_chains_give_the_wishart_prior(configured):
     prior = {"type": "wishart", "mean": [-1, 2, 1], "precision": precision, "scale": scale, "df": 4.5}
     rng = np.random.default_rng(2)
     mean = rng.multivariate_normal(prior["mean"], np.linalg.inv(precision), 30_000).T
-    assert_alike(
-        without_data(configured(prior=prior)["prior"]), mean, stats.invwishart(4.5, scale).rvs(30_000, rng), rng
-    )
+    assert_alike(without_data(configured(prior=prior).prior), mean, stats.invwishart(4.5, scale).rvs(30_000, rng), rng)
 
 
 def test_rounds_continue_the_chains_and_only_the_studies_are_thinned_to_fit(configured, monkeypatch):
     def sampled(*rounds):
-        counts, prior = np.array([[30, 40], [25, 30], [50, 70]]), make_prior(configured()["prior"])
+        counts, prior = np.array([[30, 40], [25, 30], [50, 70]]), make_prior(configured().prior)
         trials = np.array([[100, 130], [30, 40], [70, 90]])
         sampler = Sampler(counts, trials, prior, np.random.default_rng(1), chains=4, warmup=10)
         draws = posterior.MetaPosterior(sampler, studies=2, chains=4, thin=1)

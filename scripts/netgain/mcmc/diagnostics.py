@@ -64,6 +64,7 @@ def _split(draws: Floats) -> Floats:
 
 
 def _normal_scores(draws: Floats) -> Floats:
+    """Φ⁻¹((rank − 3/8)/(n + 1/4)) within each series, ties taking their mean rank."""
     scores = np.empty_like(draws)
     for out, values in zip(scores, draws, strict=True):
         _, group, size = np.unique(values, return_inverse=True, return_counts=True)
@@ -91,12 +92,15 @@ def _ess(draws: Floats) -> Floats:
     """Geyer's initial monotone sequence on the autocorrelations of all chains together."""
     chains, length = draws.shape[-2:]
     within, pooled, constant = _variances(draws)
+    # Autocovariances c_t by FFT, padded against wrapping round. Then ρ_t = 1 − (W − c_t)/V, for W within and V pooled.
     size = 1 << (2 * length - 1).bit_length()
     spectrum = np.fft.rfft(draws - draws.mean(axis=-1, keepdims=True), size)
     power = (spectrum.real**2 + spectrum.imag**2).mean(axis=-2)
     covariance = np.fft.irfft(power, size)[..., :length] / length
     rho = 1 - (within[..., None] - covariance) / pooled[..., None]
     rho[..., 0] = 1
+    # τ = −1 + 2 Σ_k P_k, with P_k = ρ_2k + ρ_2k+1 made non-increasing and cut before the first that is not positive.
+    # The even term that follows the cut is added, as in Stan. ESS = draws / τ.
     n_pairs = max((length - 1) // 2, 1)
     even = rho[..., 0 : 2 * n_pairs : 2]
     pairs = even + rho[..., 1 : 2 * n_pairs : 2]

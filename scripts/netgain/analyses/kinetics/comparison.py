@@ -58,6 +58,8 @@ class Marginal:
         offset = mean - self._centre
         pull = (precision @ offset[..., None])[..., 0]
         self._upper = np.triu_indices(mean.shape[1])
+        # log N(x; m, Q⁻¹) = −x'Qx/2 + (Qm)'x − (log det 2πQ⁻¹ + m'Qm)/2, with x and m measured from the centre.
+        # The columns of `_normal`, (draws, terms), multiply each x_i x_j, each x_i, 1 and −log proposal(x).
         squares = -precision[:, *self._upper] * np.where(np.equal(*self._upper), 0.5, 1)
         constant = -(np.linalg.slogdet(2 * np.pi * covariance)[1] + np.sum(pull * offset, axis=1)) / 2
         self._normal = np.column_stack([squares, pull, constant, np.ones(len(mean))])
@@ -101,7 +103,8 @@ class Marginal:
 
 def _log_mean_exp(left: Floats, right: Floats) -> tuple[Floats, float]:
     """Of each row of left @ right, with the rows' median effective size."""
-    logs, sizes = np.empty((2, len(left)))
+    logs = np.empty(len(left))
+    sizes = np.empty(len(left))
     for part in batches(len(left), POINTS, cells=100_000):
         products = left[part] @ right
         top = products.max(axis=1)
@@ -149,6 +152,7 @@ def leave_subjects_out(panel: Panel, posterior: CurvePosterior, model: str, rng:
                 if measured.intersection(group)
             ]
         log_likelihood = np.sum([logs for logs, _ in parts], axis=0)
+        # elpd = log(Σ w p / Σ w) over the draws, for the subject's likelihood p and w = min(1/p, √draws × mean(1/p))
         ratios = np.exp(log_likelihood.min() - log_likelihood)
         log_weight = np.minimum(log_likelihood.min() - log_likelihood, np.log(np.sqrt(len(ratios)) * ratios.mean()))
         elpd = np.logaddexp.reduce(log_weight + log_likelihood) - np.logaddexp.reduce(log_weight)
@@ -163,6 +167,7 @@ def pareto_k(ratios: Floats) -> float:
     tail = np.array(largest) - cutoff
     if count < 5 or (quartile := tail[int(count / 4 + 0.5) - 1]) <= 1e-100:
         return np.inf
+    # For each candidate θ the likeliest shape is k = mean log(1 − θx). θ is averaged by that profile likelihood.
     points = 30 + int(np.sqrt(count))
     candidates = 1 / tail[-1] + (1 - np.sqrt(points / (np.arange(points) + 0.5))) / (3 * quartile)
     shapes = np.log1p(-candidates[:, None] * tail).mean(axis=1)

@@ -17,7 +17,14 @@ def log_peak(theta: Floats) -> Floats:
 
 
 def coefficients(theta: Floats) -> Floats:
-    """What `evaluate` needs of each curve, stacked on the first axis, so that it is computed once per curve."""
+    """What `evaluate` needs of each curve, stacked on the first axis, so that it is computed once per curve.
+
+    They are top = log y1, t1, the slope of the rise and the speed of decay; with a shape, also k, and then whatever
+    of the log speed would overflow. The speed is k alpha y1^k, or alpha for exponential decay. The log level is
+
+        top + slope (t - t1)                  before the peak
+        top - log(1 + speed (t - t1)) / k     after it, or top - speed (t - t1) without a shape
+    """
     top = log_peak(theta)
     t1 = np.exp(theta[2])
     rise = [top, t1, (top - theta[0]) / t1]

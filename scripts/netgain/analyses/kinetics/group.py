@@ -1,7 +1,7 @@
 """The chains of a group of biomarkers that share a covariance. Under `independent` each biomarker is a group."""
 
 import math
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from netgain.mcmc.wishart import bartlett
 _WALK_STEPS = 2
 _START_SD = 0.3
 _LOG_TRADE_SD = 0.5
+_Arrays = TypeVar("_Arrays", bound=NamedTuple)
 
 
 class ChainGroup:
@@ -145,6 +146,6 @@ class ChainGroup:
         return JumpDice(subject, biomarker, normals, self._bars(shape))
 
 
-def _one(parts: Any, chain: int) -> Any:
+def _one(parts: _Arrays, chain: int) -> _Arrays:
     """One chain's share of a named tuple of arrays."""
-    return type(parts)(*(part[chain] for part in parts))
+    return parts._make(part[chain] for part in parts)

@@ -88,6 +88,7 @@ class Interweaving:
         """The subjects' responses, and the curvature of the log posterior along u: all biomarkers' means."""
         size = self._prior.size
         response, lag, rest = _shared_out(mean, np.ones_like(mean.strain), (1,), bent=True)
+        # cost[b, i, c, j] = between[b, c] Σ_subjects (lag_b' within lag_c)[i, j], plus each biomarker's own terms
         cost = np.einsum("bnpi,cnpj->bicj", lag, mean.within @ lag, optimize=True) * mean.between[:, None, :, None]
         for b, own in enumerate(rest.sum(axis=1)):
             cost[b, :, b] += own + np.diag(self._prior.mean_precision[:size])

@@ -43,6 +43,7 @@ def late_rises(panel: Panel, population: CurvePopulation) -> Bools:
     rise = panel.log_value - by_curve["level"].cummin().to_numpy()
     pairs = (by_curve["start"].cumsum() - rows["start"])[late].sum()
     sd = np.median(population.noise_sd, axis=0) * (np.sqrt(T_DEGREES / (T_DEGREES - 2)) if population.t_noise else 1)
+    # Two visits differ by noise of SD √2 sd. The bar is Bonferroni's, over all the pairs of visits compared.
     largest = -ndtri(_FALSE_ALARM / max(pairs, 1)) * np.sqrt(2) * sd
     found = np.zeros(len(panel.biomarkers) * panel.n_subjects, dtype=bool)
     found[rows["curve"][late & (rise > largest[panel.biomarker])]] = True

@@ -36,6 +36,7 @@ def _rough_fit(panel: Panel, biomarker: int, centre: Floats, priors: Priors, rng
         spread = best - best.mean(axis=0)
         fresh = best.mean(axis=0) + 1.3 * rng.standard_normal((_CANDIDATES, len(best))) @ spread / np.sqrt(len(best))
         candidates = np.vstack([best, fresh])
+        # loss = Σ squared errors, of a censored row only on the wrong side of its limit, plus both penalties
         errors = log_curve(candidates.T, panel.time_days[rows]) - panel.log_value[rows]
         loss = np.sum(np.where((side == EXACT) | (side * errors < 0), errors, 0) ** 2, axis=1)
         loss += np.sum(((candidates - centre) / reach) ** 2, axis=1)

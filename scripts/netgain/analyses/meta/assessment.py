@@ -1,8 +1,6 @@
 """The tables of a posterior, and whether it has been sampled enough."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +14,7 @@ from netgain.analyses.meta.information import (
 )
 from netgain.analyses.meta.posterior import MetaPosterior
 from netgain.analyses.meta.quantities import STRATEGIES, general_scopes, known_scopes, quantities, setting_utilities
+from netgain.analyses.meta.settings_typed import MetaSettings
 from netgain.core.arrays import Floats
 from netgain.core.quantiles import quantiles_at
 from netgain.core.streams import stream
@@ -43,15 +42,15 @@ def describe(draws: Floats, interval: float) -> list[float]:
 class Assessment:
     """Each table is computed when first asked for, so a round that fails an early check skips the rest."""
 
-    def __init__(self, posterior: MetaPosterior, studies: int, settings: Mapping[str, Any], seed: int) -> None:
+    def __init__(self, posterior: MetaPosterior, studies: int, settings: MetaSettings, seed: int) -> None:
         self._posterior = posterior
         self._studies = studies
         self._settings = settings
         self._seed = seed
-        self._threshold = settings["threshold"]
-        self._interval = settings["interval"]
-        self._voi = settings["voi"]
-        centers = self._voi["centers"] if self._voi["enabled"] else []
+        self._threshold = settings.threshold
+        self._interval = settings.interval
+        self._voi = settings.voi
+        centers = self._voi.centers if self._voi.enabled else []
         self._centers = range(1, studies + 1) if centers == "all" else centers
         self._decisions: dict[int, Decision] = {}
 
@@ -66,7 +65,7 @@ class Assessment:
         """The draws of each quantity, by scope."""
         population = self._posterior.population
         scopes = general_scopes(population, self._threshold, stream(self._seed, "meta", "predictive"))
-        if known := self._settings["known_prevalence"]:
+        if known := self._settings.known_prevalence:
             scopes |= known_scopes(population, known, self._threshold, stream(self._seed, "meta", "known"))
         return scopes
 
@@ -91,22 +90,22 @@ class Assessment:
 
     @cached_property
     def diagnostics(self) -> pd.DataFrame:
-        limits = self._settings["sampler"]
+        limits = self._settings.sampler
         rows = []
         for scope, found in self.scopes.items():
             for quantity, draws in found.items():
                 if quantity == "prob_useful":
                     ess = float(ess_mean(draws))
-                    rows.append([quantity, scope, np.nan, ess, np.nan, ess >= limits["ess_min"]])
+                    rows.append([quantity, scope, np.nan, ess, np.nan, ess >= limits.ess_min])
                 elif scope == "parameter" or (scope == "pooled" and quantity in _WATCHED):
                     check = diagnose(draws)
-                    passed = bool(check.passed(limits["rhat_max"], limits["ess_min"]))
+                    passed = bool(check.passed(limits.rhat_max, limits.ess_min))
                     rows.append([quantity, scope, *map(float, (check.rhat, check.ess_bulk, check.ess_tail)), passed])
         return pd.DataFrame(rows, columns=["quantity", "scope", "rhat", "ess_bulk", "ess_tail", "passed"])
 
     @cached_property
     def voi(self) -> pd.DataFrame:
-        if not self._voi["enabled"]:
+        if not self._voi.enabled:
             return pd.DataFrame(columns=_VOI)
         population = self._posterior.population
         threshold = self._threshold
@@ -122,12 +121,21 @@ class Assessment:
         }
         gain = model.value - treat_all.value
         rows = [
-            [
-                *(quantity, estimate.value, estimate.mcse, estimate.sigma, self._passes(estimate)),
-                *(STRATEGIES[decision.winner], decision.current),
-                decision.current + estimate.value if quantity.startswith("evp") else np.nan,
-                *(*self._in_patients(estimate.value), gain, *self._in_patients(gain)),
-            ]
+            {
+                "quantity": quantity,
+                "value": estimate.value,
+                "mcse": estimate.mcse,
+                "sigma": estimate.sigma,
+                "passed": self._passes(estimate),
+                "winner": STRATEGIES[decision.winner],
+                "net_benefit_current": decision.current,
+                "net_benefit_with_information": decision.current + estimate.value if "evp" in quantity else np.nan,
+                "net_true_positives": self._true_positives(estimate.value),
+                "interventions_avoided": self._interventions_avoided(estimate.value),
+                "gain": gain,
+                "gain_net_true_positives": self._true_positives(gain),
+                "gain_interventions_avoided": self._interventions_avoided(gain),
+            }
             for quantity, estimate in estimates.items()
         ]
         return pd.DataFrame(rows, columns=_VOI)
@@ -137,14 +145,21 @@ class Assessment:
         rows = []
         for row in self._centers:
             decision = self._decision_of(row)
-            evpi = decision.evpi
             _, model, treat_all = decision.expected
             rows.append(
-                [
-                    *(row, model.value, treat_all.value, STRATEGIES[decision.winner], decision.current),
-                    *(decision.current + evpi.value, evpi.value, evpi.mcse, evpi.sigma, decision.gap.sigma),
-                    self._center_passes(row),
-                ]
+                {
+                    "row": row,
+                    "net_benefit_model": model.value,
+                    "net_benefit_treat_all": treat_all.value,
+                    "winner": STRATEGIES[decision.winner],
+                    "net_benefit_current": decision.current,
+                    "net_benefit_with_information": decision.current + decision.evpi.value,
+                    "evpi_center": decision.evpi.value,
+                    "mcse": decision.evpi.mcse,
+                    "sigma_evpi": decision.evpi.sigma,
+                    "sigma_strategy": decision.gap.sigma,
+                    "passed": self._center_passes(row),
+                }
             )
         return pd.DataFrame(rows, columns=_CENTERS)
 
@@ -158,9 +173,11 @@ class Assessment:
         return self._passes(decision.evpi) and self._passes(decision.gap)
 
     def _passes(self, estimate: PosteriorMean) -> bool:
-        return estimate.passes(self._voi["sigma_min"], self._voi["tolerance"])
+        return estimate.passes(self._voi.sigma_min, self._voi.tolerance)
 
-    def _in_patients(self, value: float) -> tuple[float, float]:
-        """A net benefit as net true positives, and as needless interventions avoided, in the population."""
-        true_positives = value * (self._voi["population"] or np.nan)
-        return true_positives, true_positives * (1 - self._threshold) / self._threshold
+    def _true_positives(self, net_benefit: float) -> float:
+        """In the whole population; NaN if its size is not given."""
+        return net_benefit * (self._voi.population or np.nan)
+
+    def _interventions_avoided(self, net_benefit: float) -> float:
+        return self._true_positives(net_benefit) * (1 - self._threshold) / self._threshold

@@ -8,7 +8,7 @@ import pandas as pd
 from netgain.analyses.baseline.study import baseline_design
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.samples import cohort_rows
-from netgain.analyses.meta.settings import FromCohort
+from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.analyses.meta.sites import Sites, site_column
 from netgain.analyses.models.analysis import Analysis, Candidates
 from netgain.core.arrays import Floats, Ints, batches

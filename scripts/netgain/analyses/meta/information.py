@@ -83,6 +83,7 @@ def _mean_accuracy(population: LogitPopulation, score: Floats, nodes: int) -> li
 
 def expected_shares(population: LogitPopulation) -> Floats:
     """(3, chains, draws) prevalence, true positives and false positives, averaged over all settings."""
+    # E[p], E[p sensitivity] and E[(1 − p)(1 − specificity)], by quadrature over the prevalence p: (nodes, draws)
     flat = population.flat()
     scores, weights = _normal_rule(_PREVALENCE_NODES)
     shares = np.empty_like(flat.mean)
@@ -129,6 +130,7 @@ def prevalence_evppi(population: LogitPopulation, threshold: float, winner: int)
     # Too few chains are cut into stretches, whose means are nearly independent too.
     groups = min(chains * -(-MANY_CHAINS // chains), total)
     edges = np.arange(groups + 1) * total // groups
+    # sums[group, strategy, point] = Σ over the group's draws of utility(point) × density(point)
     sums = np.zeros((groups, 3, len(grid)))
     for group in range(groups):
         members = flat.select(slice(edges[group], edges[group + 1]))

@@ -1,13 +1,11 @@
 """Each study's estimate and interval for the forest plots: as reported, else from its counts, else from the model."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from netgain.analyses.meta.names import METRICS
+from netgain.analyses.meta.settings_typed import MetaSettings
 from netgain.analyses.meta.studies import Studies
 from netgain.core.arrays import Floats
 from netgain.core.net_benefit import net_benefit
@@ -20,6 +18,7 @@ def wilson(successes: Floats, trials: Floats, z: float) -> Floats:
     """
     size = np.where(trials > 0, trials, np.nan)
     share = successes / size
+    # limits = (x + z²/2 ± z √(n p (1 − p) + z²/4)) / (n + z²), for x of n and p = x/n
     reach = z * np.sqrt(size * share * (1 - share) + z**2 / 4)
     lower, upper = (successes + z**2 / 2 + np.array([-reach, reach])) / (size + z**2)
     return np.array([share, np.where(share == 0, 0, lower), np.where(share == 1, 1, upper)])
@@ -31,6 +30,7 @@ def observed(cells: Floats, threshold: float, interval: float) -> dict[str, Floa
     z = ndtri((1 + interval) / 2)
     size = np.where(events + non_events > 0, events + non_events, np.nan)
     estimate = net_benefit(tp / size, fp / size, threshold)
+    # var = (mean squared benefit − estimate²)/n, where a true positive gains 1 and a false one loses t/(1 − t)
     variance = np.maximum((tp + (threshold / (1 - threshold)) ** 2 * fp) / size - estimate**2, 0) / size
     return {
         "net_benefit": estimate + z * np.sqrt(variance) * np.array([[0], [-1], [1]]),
@@ -40,19 +40,19 @@ def observed(cells: Floats, threshold: float, interval: float) -> dict[str, Floa
     }
 
 
-def forest_table(studies: Studies, shrunken: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+def forest_table(studies: Studies, shrunken: pd.DataFrame, settings: MetaSettings) -> pd.DataFrame:
     """A row for each metric and study. `shrunken` is the table of the studies' posteriors."""
-    forest = settings["forest"]
-    counted = observed(studies.cells, settings["threshold"], settings["interval"])
+    forest = settings.forest
+    counted = observed(studies.cells, settings.threshold, settings.interval)
     size, events, _ = studies.trials
     tables = []
     for metric in METRICS:
-        model = shrunken.loc[shrunken["quantity"] == metric, [forest["center"], "lower", "upper"]].to_numpy().T
+        model = shrunken.loc[shrunken["quantity"] == metric, [forest.center, "lower", "upper"]].to_numpy().T
         reported = studies.reported.get(metric, np.full_like(model, np.nan))
         own = counted[metric]
         estimate, estimate_source = _first_complete(reported=reported[:1], observed=own[:1], model=model[:1])
         fallbacks = {"frequentist": own[1:], "model": model[1:]}
-        preferred = {forest["interval_fallback"]: fallbacks[forest["interval_fallback"]]}
+        preferred = {forest.interval_fallback: fallbacks[forest.interval_fallback]}
         limits, interval_source = _first_complete(reported=reported[1:], **preferred | fallbacks)
         columns = {
             "metric": metric,
@@ -64,8 +64,8 @@ def forest_table(studies: Studies, shrunken: pd.DataFrame, settings: Mapping[str
             "interval_source": interval_source,
             "n": size,
             "prevalence": events / size,
-            "_threshold": settings["threshold"],
-            "_interval": settings["interval"],
+            "_threshold": settings.threshold,
+            "_interval": settings.interval,
         }
         tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)

@@ -5,12 +5,12 @@ hyperbolic tangents of r12 (within its bounds), of r13 and of the partial correl
 They cover the positive definite matrices exactly. Arrays have the chains last.
 """
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from netgain.analyses.meta.matrices import diagonal, gram, invert_lower, log_determinant, whitener
+from netgain.analyses.meta.settings_typed import WeakPriorSettings, WishartPriorSettings
 from netgain.core.arrays import Floats
 from netgain.mcmc.wishart import bartlett
 
@@ -25,8 +25,17 @@ class Heterogeneity(NamedTuple):
     centre: Floats
 
 
+def _column(*values: float) -> Floats:
+    return np.array(values, dtype=float)[:, None]
+
+
 def _correlation_factor(angles: Floats, middle: float = 0.0, reach: float = 1.0) -> tuple[Floats, Floats]:
-    """The Cholesky factor of the correlations, and the log Jacobian from `angles` to them."""
+    """The Cholesky factor (3, 3, chains) of the correlations, and the log Jacobian from `angles` to them.
+
+    With the angles a, b and c, and r12 = middle + reach tanh a, its rows are
+
+        (1, 0, 0),  (r12, √(1 − r12²), 0),  (tanh b, sech b tanh c, sech b sech c)
+    """
     tanh = np.tanh(angles)
     sech = 1 / np.cosh(angles)
     factor = np.zeros((3, *angles.shape))
@@ -49,17 +58,14 @@ class WeakPrior:
     long left tail, which a symmetric proposal covers badly.
     """
 
-    def __init__(self, settings: Mapping[str, float]) -> None:
-        def column(*keys: str) -> Floats:
-            return np.array([[settings[key]] for key in keys], dtype=float)
-
-        self._root = np.sqrt(column("tau_etap", "tau_lambdasens0", "tau_lambdaspec0"))
-        self._centre = self._root * column("mu_etap", "mu_lambdasens0", "mu_lambdaspec0")
-        self._variance_tau = column("tau_varprev", "tau_varsens", "tau_varspec")[:, 0]
-        self._z_mean = column("mu_zsp", "mu_zss")
-        self._z_tau = column("tau_zsp", "tau_zss")
-        self._middle = (settings["b_csp"] + settings["a_csp"]) / 2
-        self._reach = (settings["b_csp"] - settings["a_csp"]) / 2
+    def __init__(self, settings: WeakPriorSettings) -> None:
+        self._root = np.sqrt(_column(settings.tau_etap, settings.tau_lambdasens0, settings.tau_lambdaspec0))
+        self._centre = self._root * _column(settings.mu_etap, settings.mu_lambdasens0, settings.mu_lambdaspec0)
+        self._variance_tau = np.array([settings.tau_varprev, settings.tau_varsens, settings.tau_varspec], dtype=float)
+        self._z_mean = _column(settings.mu_zsp, settings.mu_zss)
+        self._z_tau = _column(settings.tau_zsp, settings.tau_zss)
+        self._middle = (settings.b_csp + settings.a_csp) / 2
+        self._reach = (settings.b_csp - settings.a_csp) / 2
 
     def start(self, sd: Floats, jitter: Floats) -> Floats:
         """Coordinates scattered about these standard deviations, pulled within the prior's reach."""
@@ -70,6 +76,8 @@ class WeakPrior:
         return np.vstack([np.sqrt(sd * np.exp(jitter[:3])), jitter[3], np.arctanh(r13), np.arctanh(partial)])
 
     def __call__(self, coordinates: Floats) -> Heterogeneity:
+        # log prior = −Σ τ σ⁴/2 − Σ τ_z (atanh r − μ_z)²/2, with the log Jacobians 3 log x for each σ² = x⁴,
+        # and −log(1 − r²) for each of Fisher's z.
         correlation, log_jacobian = _correlation_factor(coordinates[3:], self._middle, self._reach)
         sd = coordinates[:3] ** 2
         factor = correlation * sd[:, None]
@@ -77,6 +85,7 @@ class WeakPrior:
         r = correlation[2, 0] * correlation[:2, 0] + correlation[2, 1] * correlation[:2, 1]  # r13 and r23
         fisher = self._z_tau * (np.arctanh(r) - self._z_mean) ** 2 / 2 + np.log1p(-r * r)
         variances = 3 * np.log(coordinates[:3]).sum(axis=0) - self._variance_tau @ (sd * sd) ** 2 / 2
+        # The intercepts are diag(L) L⁻¹ μ, for Σ = L Lᵀ.
         root = inverse * (self._root * diagonal(factor))[:, None]
         return Heterogeneity(factor, inverse, log_jacobian + variances - fisher[0] - fisher[1], root, self._centre)
 
@@ -84,12 +93,12 @@ class WeakPrior:
 class WishartPrior:
     """A normal mean, and an inverse-Wishart covariance. The coordinate of a standard deviation is its logarithm."""
 
-    def __init__(self, settings: Mapping[str, Any]) -> None:
-        root = np.linalg.cholesky(settings["precision"]).T
+    def __init__(self, settings: WishartPriorSettings) -> None:
+        root = np.linalg.cholesky(settings.precision).T
         self._root = root[..., None]
-        self._centre = (root @ settings["mean"])[:, None]
-        self._scale = np.array(settings["scale"], dtype=float)
-        self._df = settings["df"]
+        self._centre = (root @ settings.mean)[:, None]
+        self._scale = np.array(settings.scale, dtype=float)
+        self._df = settings.df
 
     def start(self, sd: Floats, jitter: Floats) -> Floats:
         """Coordinates scattered about these standard deviations."""
@@ -99,6 +108,7 @@ class WishartPrior:
         correlation, log_jacobian = _correlation_factor(coordinates[3:])
         factor = correlation * np.exp(coordinates[:3])[:, None]
         inverse = invert_lower(factor)
+        # log prior = −(df + 4)/2 log det Σ − tr(scale Σ⁻¹)/2, with the log Jacobian 4 Σ log σ
         trace = np.einsum("ij,ijc->c", self._scale, gram(inverse))
         density = 4 * coordinates[:3].sum(axis=0) - (self._df + 4) * log_determinant(factor) - trace / 2
         return Heterogeneity(factor, inverse, log_jacobian + density, self._root, self._centre)
@@ -118,5 +128,5 @@ class WishartPrior:
 Prior = WeakPrior | WishartPrior
 
 
-def make_prior(settings: Mapping[str, Any]) -> Prior:
-    return WeakPrior(settings) if settings["type"] == "weak" else WishartPrior(settings)
+def make_prior(settings: WeakPriorSettings | WishartPriorSettings) -> Prior:
+    return WeakPrior(settings) if isinstance(settings, WeakPriorSettings) else WishartPrior(settings)

@@ -13,7 +13,9 @@ _LOGIT_LIMIT = 300.0  # the square of such odds is still a finite number
 
 def probability(logits: Floats) -> Floats:
     """The inverse logit; several times faster than SciPy's, as NumPy's exponential is vectorised."""
-    odds_against = np.exp(-np.maximum(logits, -_LOGIT_LIMIT))
+    odds_against = -logits
+    odds_against.clip(-np.inf, _LOGIT_LIMIT, out=odds_against)
+    np.exp(odds_against, out=odds_against)
     odds_against += 1
     return np.reciprocal(odds_against, out=odds_against)
 
@@ -34,7 +36,11 @@ def setting_utilities(logits: Floats, threshold: float) -> Floats:
 def quantities(logits: Floats, threshold: float) -> dict[str, Floats]:
     """Every quantity of the settings with these (3, ...) logits.
 
-    Relative utility is (NB - best default) / (prevalence - best default), in a form without cancellation.
+    Relative utility is (NB - best default) / (prevalence - best default), in a form without cancellation. With
+    OR the odds of the prevalence over those of the threshold, it is
+
+        specificity - (1 - sensitivity) OR    above the threshold
+        sensitivity - (1 - specificity) / OR  below it
     """
     prevalence, sensitivity, specificity = probability(logits)
     missed, false_alarms = probability(-logits[1:])

@@ -67,6 +67,7 @@ def _from_rounded_counts(table: pd.DataFrame) -> dict[str, pd.Series]:
 def _gain(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     """Rounding four counts can move a gain as far as chance does, so its interval takes in two SDs of that too."""
     odds = table["threshold"] / (1 - table["threshold"])
+    # Each count's rounding error has the variance min_cell²/12. Two count once, and two are weighted by the odds.
     rounding = min_cell * np.sqrt(2 * (1 + odds**2) / 12) / np.maximum(rounded_counts(table["n"], min_cell), 1)
     margin = np.hypot(table["upper"] - table["estimate"], 2 * rounding)
     return _unnamed(table, min_cell).assign(lower=table["estimate"] - margin, upper=table["estimate"] + margin)

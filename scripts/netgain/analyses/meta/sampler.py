@@ -119,6 +119,8 @@ class Sampler:
                 if (sweeps - index) % 4 == 1:
                     share = expit(point.logits)
                     moments += np.mean([share, share * (1 - share), point.logits], axis=-1, keepdims=True)
+        # The stand-in matches the mean slope and curvature of the log likelihood: with p = expit θ, for y of n,
+        #     ω = n E[p (1 − p)],    h = y − n E[p] + ω E[θ]
         share, variance, logits = moments / -(-len(visited) // 4)
         self._curvature = self._trials * variance
         self._slope = self._successes - self._trials * share + self._curvature * logits
@@ -184,6 +186,7 @@ class Sampler:
 
     def _frame(self, coordinates: Floats) -> _Frame:
         heterogeneity = self._prior(coordinates)
+        # Given μ, a study's logits have the covariance (Σ⁻¹ + diag ω)⁻¹ = spreadᵀ spread: (3, 3, studies, chains).
         spread = whitener(gram(heterogeneity.inverse)[:, :, None], self._curvature)
         weighted = spread * self._curvature
         pull = times(spread, self._slope)
@@ -199,11 +202,13 @@ class Sampler:
         mean = transposed_times(frame.mean_spread, frame.mean_offset + standardised_mean)
         offset = frame.pull - times(frame.weighted, mean[:, None])
         logits, terms = self._studies(mean, inverse, frame.spread, offset + self._effects)
+        # log density = Σ (log likelihood + log N(θ | μ, Σ)) + log priors + the log Jacobians of z → θ and x → μ
         studies = (terms + log_determinant(frame.spread)).sum(axis=0) + len(terms) * log_determinant(inverse)
         shared = log_prior - squared_length(times(root, mean) - centre) / 2 + log_determinant(frame.mean_spread)
         return Point(studies + shared, mean, factor, inverse, frame.spread, offset, logits, terms)
 
     def _studies(self, mean: Floats, inverse: Floats, spread: Floats, whitened: Floats) -> tuple[Floats, Floats]:
+        """Each study's logits θ, and its term Σ (y θ − n log(1 + e^θ)) − (θ − μ)ᵀ Σ⁻¹ (θ − μ)/2."""
         deviations = transposed_times(spread, whitened)
         logits = deviations + mean[:, None]
         capped = np.minimum(logits, _CERTAIN)

@@ -1,7 +1,6 @@
 """The meta-analyses' settings beyond the schema."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,48 +14,6 @@ from netgain.regression.formula import parse_formula
 _WISHART = ("mean", "precision", "scale", "df")
 _MAX_DRAWS = 2_000_000
 _MAX_THRESHOLDS = 10
-
-
-@dataclass(frozen=True)
-class FromCohort:
-    """An analysis's `from_cohort`, resolved.
-
-    Attributes
-    ----------
-    key
-        Where it stands in the config.
-    frame, column, coded
-        Where the cohort holds `by`, and whether as a code.
-    model, base
-        The name of what is judged, and with `add` that of the model without the marker.
-    formulas
-        What is refitted without each site. Empty if there is an `equation` or a `risk_column`.
-    of_baseline
-        Whether `equation` is that of `baseline.use`, whose terms are those of `baseline_formula`.
-    """
-
-    key: str
-    by: str
-    frame: str
-    column: str
-    coded: bool
-    model: str
-    base: str | None
-    add: Sequence[str] | None
-    harm: float
-    formulas: Mapping[str, str]
-    firth: bool
-    imputing: Mapping[str, Any] | None
-    equation: str | Mapping[str, float] | None
-    of_baseline: bool
-    baseline_formula: str | None
-    risk_column: str | None
-
-    @property
-    def markers(self) -> list[str]:
-        """The columns that only the model with the marker reads."""
-        clinical, with_marker = (parse_formula(terms).variables for terms in self.formulas.values())
-        return [name for name in with_marker if name not in clinical] or with_marker
 
 
 def resolve(config: Config) -> Iterator[str]:
@@ -190,6 +147,7 @@ def _matrix(value: Any) -> list[list[float]] | None:
         rows = [[entry if i == j else 0 for j in range(3)] for i, entry in enumerate(rows)]
     if not all(isinstance(row, list) for row in rows) or rows != [list(column) for column in zip(*rows, strict=True)]:
         return None
+    # Sylvester's criterion: the three leading minors are positive.
     (a, b, c), (_, d, e), (_, _, f) = rows
     determinant = a * (d * f - e * e) - b * (b * f - c * e) + c * (b * e - c * d)
     return rows if a > 0 and a * d > b * b and determinant > 1e-12 * a * d * f else None
@@ -216,7 +174,7 @@ def fit_settings(analysis: dict[str, Any]) -> dict[str, Any]:
 
 
 def site_settings(analysis: dict[str, Any], config: Config) -> dict[str, Any]:
-    """What it takes to judge the cohort's sites, so that an edit of the prior does not refit them."""
+    """The fields of `SiteSettings`, and no more, so that an edit of the prior does not refit the sites."""
     dca = config["derived"]["dca"]
     return {
         "from_cohort": analysis["from_cohort"],

@@ -12,7 +12,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from netgain.analyses.meta.pooling import PooledSites, pool
-from netgain.analyses.meta.settings import FromCohort
+from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.core.arrays import Floats, ratio
 from netgain.core.mcid import NO_TARGET
 from netgain.evaluation.scores import Scores
@@ -34,9 +34,11 @@ def _typical_errors(errors: Floats, sizes: Floats) -> Floats:
 def pooled_measures(performance: pd.DataFrame, interval: float) -> Iterator[dict[str, object]]:
     """The AUC is pooled on the logit scale and the ratio on the log scale. `tau` stays on that scale."""
     for (model, measure), rows in performance.groupby(["model", "measure"], sort=False):
-        estimate, error, size, events, expected = (
-            rows[["for_pooling", "se", "n", "events", "expected"]].to_numpy(float).T
-        )
+        estimate = rows["for_pooling"].to_numpy(float)
+        error = rows["se"].to_numpy(float)
+        size = rows["n"].to_numpy(float)
+        events = rows["events"].to_numpy(float)
+        expected = rows["expected"].to_numpy(float)
         back: Callable[[float], float] = float
         if measure == "oe_ratio":
             # The log of a ratio R with relative error e is too low by e²/2. Adding R·e²/2 first, which is about half

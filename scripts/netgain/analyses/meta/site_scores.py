@@ -1,8 +1,7 @@
 """What each site's held-out risks show: counts for the meta-analysis, AUC and calibration, and a marker's gain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.meta.cross_validation import HeldOut, cross_validate
 from netgain.analyses.meta.names import COUNTS, SITE_MEASURES
-from netgain.analyses.meta.settings import FromCohort
+from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.analyses.meta.site_pooling import added_value, pooled_measures
 from netgain.analyses.meta.studies import Studies, with_labels
 from netgain.core.arrays import Ints
@@ -34,6 +33,17 @@ _GAIN_COLUMNS = ["threshold", "row", "n", "estimate", "lower", "upper"]
 
 
 @dataclass(frozen=True)
+class SiteSettings:
+    """For judging a cohort's sites. The first of the `thresholds` leads."""
+
+    from_cohort: FromCohort
+    thresholds: Sequence[float]
+    interval: float
+    mcid: Mcid
+    seed: int
+
+
+@dataclass(frozen=True)
 class SiteScores:
     """The result tables by name, and the sites as the studies of a meta-analysis at each threshold."""
 
@@ -41,11 +51,11 @@ class SiteScores:
     studies: list[Studies]
 
 
-def judge_sites(cohort: Cohort, settings: Mapping[str, Any], read: Reader) -> SiteScores:
-    """From the cohort to its sites' tables. `settings` are an analysis's `site_settings`."""
-    source = FromCohort(**settings["from_cohort"])
-    standard = Standard(tuple(settings["thresholds"]), settings["interval"], Mcid(**settings["mcid"]))
-    return _scored(cross_validate(cohort, source, read), source, standard, settings["seed"])
+def judge_sites(cohort: Cohort, settings: SiteSettings, read: Reader) -> SiteScores:
+    """From the cohort to its sites' tables. `read` opens the file of a given equation."""
+    source = settings.from_cohort
+    standard = Standard(tuple(settings.thresholds), settings.interval, settings.mcid)
+    return _scored(cross_validate(cohort, source, read), source, standard, settings.seed)
 
 
 def _scored(held_out: HeldOut, source: FromCohort, standard: Standard, seed: int) -> SiteScores:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.cohort.admissions import Cohort
-from netgain.analyses.meta.settings import FromCohort
+from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.analyses.meta.studies import MAX_STUDIES, with_labels
 from netgain.core.arrays import Ints
 from netgain.errors import InputError

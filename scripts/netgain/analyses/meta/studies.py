@@ -1,13 +1,13 @@
 """The settings that are meta-analysed: their counts, labels and reported values, from a user's table."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
-from netgain.analyses.meta.names import COUNTS, METRICS, REPORTED
+from netgain.analyses.meta.names import COUNTS
+from netgain.analyses.meta.settings_typed import MetaSettings
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.errors import InputError, Problems, listing, warn
 from netgain.tables.table import Reader, Table
@@ -38,7 +38,7 @@ class Studies:
     counts: pd.DataFrame
     labels: pd.DataFrame
     reported: dict[str, Floats] = field(default_factory=dict)
-    notes: dict[str, Any] = field(default_factory=dict)
+    notes: Mapping[str, object] = field(default_factory=dict)
     patients: pd.DataFrame | None = None
 
     def __len__(self) -> int:
@@ -93,13 +93,14 @@ class _StudyTable(Table):
         return super().error(column, where, f"{problem} (row{'s' * (len(rows) > 1)} {listing(rows)} of the studies)")
 
 
-def read_studies(settings: Mapping[str, Any], read: Reader) -> Studies:
+def read_studies(settings: MetaSettings, read: Reader) -> Studies:
     """Read and check the table of one analysis. Counts are rounded, half to even, before they are checked."""
-    columns = settings["columns"]
-    labels = settings["labels"]
-    sources = {metric: [settings["forest"][metric][part] for part in REPORTED] for metric in METRICS}
+    assert settings.data
+    columns = settings.columns
+    labels = settings.labels
+    sources = {metric: astuple(reported) for metric, reported in settings.forest.reported.items()}
     wanted = [*columns.values(), *(labels or []), *(name for names in sources.values() for name in names if name)]
-    table = _StudyTable(**vars(read(settings["data"], wanted, others=not labels)))
+    table = _StudyTable(**vars(read(settings.data, wanted, others=not labels)))
     if not 2 <= len(table) <= MAX_STUDIES:
         raise InputError(
             f"{table.place} has {len(table):,} row{'s' * (len(table) != 1)} of counts; a meta-analysis needs at least "
@@ -166,7 +167,7 @@ def _totals(counts: Floats) -> Bools:
     return (np.abs(counts - others) < 0.501).all(axis=1) & (np.linalg.matrix_rank(counts) > 1)
 
 
-def _reported(table: Table, metric: str, names: list[str | None]) -> tuple[Floats, bool]:
+def _reported(table: Table, metric: str, names: Sequence[str | None]) -> tuple[Floats, bool]:
     """The estimate and limits on the metric's own scale, and whether they were percentages."""
     values = np.array([table.numbers(name) if name else np.full(len(table), np.nan) for name in names])
     share = metric in ("sensitivity", "specificity")
@@ -180,7 +181,7 @@ def _reported(table: Table, metric: str, names: list[str | None]) -> tuple[Float
     return values, scaled
 
 
-def _labels(table: Table, labels: list[str] | None, columns: Mapping[str, str]) -> pd.DataFrame:
+def _labels(table: Table, labels: Sequence[str] | None, columns: Mapping[str, str]) -> pd.DataFrame:
     if not labels:
         first = min(table.positions, key=table.positions.__getitem__)
         if first in columns.values():

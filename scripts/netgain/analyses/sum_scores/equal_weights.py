@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -79,7 +79,7 @@ def equal_weights(scored: SumScore, models: Mapping[str, Model]) -> pd.DataFrame
     return table
 
 
-def _test(name: str, model: Model, base: Model, leading: list[str]) -> dict[str, Any]:
+def _test(name: str, model: Model, base: Model, leading: list[str]) -> dict[str, object]:
     test = added_terms_test(base, model)
     row = {"test": name, "model_lr_chi2": likelihood_ratio(model), "model_df": model.df, "status": model.status}
     for position, role in enumerate(leading, model.cuts):

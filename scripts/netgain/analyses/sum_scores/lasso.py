@@ -107,6 +107,7 @@ def lasso_path(offset: Floats, z: Floats, event: Ints, weights: Floats, penaltie
     """
     centre = np.average(z, axis=0, weights=weights)
     share = (weights / weights.sum())[None]
+    # (cells, offset + intercept + components), negated for non-events, so that log L = Σ w log expit(signed (1, θ))
     signed = (np.vstack([offset, np.ones(len(z)), (z - centre).T]) * (2.0 * event - 1)).T
 
     def derivatives(theta: Floats) -> tuple[float, Floats, Floats]:
@@ -137,6 +138,7 @@ def lasso_path(offset: Floats, z: Floats, event: Ints, weights: Floats, penaltie
 
 def _quadratic_minimum(theta: Floats, gradient: Floats, information: Floats, penalty: float) -> Floats:
     """The LASSO on the quadratic model at `theta`. Coordinate descent finds the signs, which give the exact answer."""
+    # With the intercept profiled out, minimise d' curvature d / 2 − linear' d + penalty |d|₁ over the deviations d.
     lean = information[0, 1:] / information[0, 0]
     curvature = information[1:, 1:] - np.outer(lean, information[0, 1:])
     linear = gradient[1:] - lean * gradient[0] + curvature @ theta[1:]
