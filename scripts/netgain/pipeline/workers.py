@@ -23,6 +23,12 @@ _THREAD_LIMITS = (
     "VECLIB_MAXIMUM_THREADS",
     "NUMEXPR_NUM_THREADS",
 )
+_ALLOCATORS = {
+    # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
+    "JE_ARROW_MALLOC_CONF": "background_thread:false",
+    # With one heap for all its threads, a job reuses freed arrays. Otherwise each is mapped and zeroed anew.
+    "MALLOC_ARENA_MAX": "1",
+}
 # Given a job's process id, a context that lasts as long as the job.
 Watch = Callable[[int], AbstractContextManager[object]]
 
@@ -39,8 +45,7 @@ class _Worker:
     def __init__(self, modules: Sequence[str] = ()) -> None:
         # -P keeps the study's folder off the import path.
         command = [sys.executable, "-P", "-m", "netgain.pipeline.worker", *modules]
-        # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
-        environment = _environment() | {"JE_ARROW_MALLOC_CONF": "background_thread:false"}
+        environment = _environment() | _ALLOCATORS
         self.requests, theirs = socket.socketpair()
         with theirs:
             self.process = subprocess.Popen(command, stdin=theirs.fileno(), stdout=_STDERR, env=environment)

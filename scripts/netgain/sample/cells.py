@@ -52,23 +52,15 @@ class Patients:
             return drawn
         if self.rows.shape[1] < _MANY_CELLS:
             return np.ascontiguousarray((self.rows.T @ drawn.T).T)
-        by_cell = self._by_cell
-        if self._one_row_each:
-            return drawn.take(by_cell.indices, axis=1)
         counts = np.empty((len(drawn), self.rows.shape[1]))
         for own, patients in zip(counts, drawn, strict=True):
-            own[:] = by_cell @ patients
+            own[:] = self._by_cell @ patients
         return counts
 
     @cached_property
     def _by_cell(self) -> csr_array:
         assert self.rows is not None
         return self.rows.T.tocsr()
-
-    @cached_property
-    def _one_row_each(self) -> bool:
-        """Whether each cell is one row of one kind of patient, as when all rows differ."""
-        return bool((np.diff(self._by_cell.indptr) == 1).all() and (self._by_cell.data == 1).all())
 
     def sums(self, values: Floats) -> Floats:
         """From (cells, ...) values of one row to (kinds, ...) sums over one patient's rows."""
