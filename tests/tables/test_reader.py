@@ -15,7 +15,7 @@ from openpyxl import Workbook
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 from netgain.errors import InputError, InputWarning
-from netgain.tables import cells, grid
+from netgain.tables import cells, delimited, grid
 from netgain.tables.reader import Source, preview, read_table
 
 CLEAN = "id,dose,site\n007,1.5,None\n7,,Åre\n12345678901234567,2250,None\n"
@@ -153,6 +153,26 @@ def test_too_many_rows_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(grid, "MAX_ROWS", 2)
     with pytest.raises(InputError, match="more than 2 rows"):
         read_table(text_file(tmp_path, CLEAN), WANTED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_file_far_over_the_limit_is_refused_before_its_cells_are_read(tmp_path, monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "MAX_ROWS", 100)
+    path = tmp_path / "long.csv"
+    path.write_text("id,note\n" + '1,"a\nb\nc"\n\n,\n' * 100, encoding)  # many lines, and few enough rows
+    assert read_table(path, ["id"]).rows.tolist() == list(range(2, 302, 3))
+    path.write_text("id,note\n" + "1,a\n" * 200, encoding)
+    with pytest.raises(InputError, match="rows, which is the limit"):
+        read_table(path, ["absent"])
+
+
+def test_rows_keep_their_numbers_wherever_empty_rows_and_repeated_headers_fall(tmp_path):
+    lines = ["a,b,c,d"] + [f"{row},1,2,3" for row in range(2, 1001)]
+    for row, line in {201: "a,b,c,d", 202: ",,,", 650: " , , ,", 900: ""}.items():
+        lines[row - 1] = line
+    table = read_table(text_file(tmp_path, "\n".join([*lines, "(995 rows affected)"])), ["a"])
+    assert len(table) == 995
+    assert table.numbers("a").tolist() == table.rows.tolist()
 
 
 def test_headers_are_found_under_a_title_and_beside_an_unnamed_column(tmp_path):

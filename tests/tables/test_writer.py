@@ -1,4 +1,6 @@
+import csv
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -6,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
+from netgain.tables import writer
 from netgain.tables.workbook import frame_rows, workbook_bytes
 from netgain.tables.writer import read_result, table_bytes
 
@@ -19,6 +22,23 @@ def test_numbers_have_ten_digits_and_only_text_gets_an_apostrophe():
 def test_any_text_comes_back_as_it_was(labels):
     written = table_bytes(pd.DataFrame({"label": labels, "n": 1}))
     assert read_result(io.BytesIO(written), text=["label"])["label"].tolist() == labels
+
+
+@given(st.lists(st.lists(st.text('"\r\n, a7é'), min_size=2, max_size=2), max_size=4), st.integers(1, 2))
+def test_cells_are_quoted_as_the_csv_module_quotes_them(rows, width):
+    rows = [["a,b", "c"][:width], *(row[:width] for row in rows if not any(cell.startswith("\r") for cell in row))]
+    lines = []
+    csv.writer(SimpleNamespace(write=lines.append)).writerows(rows)
+    expected = "".join(line.removesuffix("\r\n") + "\n" for line in lines).encode()
+    for dtype in (object, "str"):
+        assert table_bytes(pd.DataFrame(rows[1:], columns=rows[0], dtype=dtype)) == expected
+
+
+def test_a_long_table_is_the_same_when_written_in_parts(monkeypatch):
+    frame = pd.DataFrame({"id": ["a", None, "b", "=c", "a"], "x": [0.5, 1, np.nan, 1, 2], "yes": True})
+    whole = table_bytes(frame)
+    monkeypatch.setattr(writer, "_CELLS_AT_ONCE", 6)
+    assert table_bytes(frame) == whole == b"id,x,yes\na,0.5,True\n,1,True\nb,,True\n'=c,1,True\na,2,True\n"
 
 
 def test_a_workbook_keeps_text_as_text_and_has_no_clock_in_it():

@@ -47,6 +47,8 @@ class Labelled(float):
 
 def as_text(cell: object) -> str:
     """The cell as trimmed text, accents in one form; a whole number has no decimals."""
+    if type(cell) is str:
+        return unicodedata.normalize("NFC", cell.strip())
     if isinstance(cell, Labelled):
         return as_text(cell.label)
     if isinstance(cell, float) and cell.is_integer():
@@ -79,6 +81,8 @@ def as_yes_no(cell: object) -> float:
 
 def as_identifier(cell: object) -> str:
     """1234, 1234.0 and " 1234 " are one id; the text 007 keeps its zeros."""
+    if isinstance(cell, str) and "." not in cell and "," not in cell:
+        return as_text(cell)
     text = as_code(float(cell) if isinstance(cell, Labelled) else cell)
     too_long = isinstance(cell, float) and abs(cell) >= 1e15
     if too_long or re.fullmatch(r"\d[.,]\d+[eE]\+?\d+", text):

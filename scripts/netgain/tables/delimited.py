@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import IO
 
 from netgain.errors import InputError
-from netgain.limits import MAX_LINE_CHARACTERS
-from netgain.tables.grid import HEADER_WITHIN, Grid, WantedColumns
+from netgain.limits import MAX_LINE_CHARACTERS, MAX_ROWS
+from netgain.tables.grid import HEADER_WITHIN, Grid, WantedColumns, too_many_rows
 
 _SEPARATORS = ",;\t|"
+_BLOCK_CHARACTERS = 100_000
+_FOOTER_WORDS = 3
 _SQL_FOOTER = re.compile(r"\(\d+ rows?(\(s\))?( affected)?\)|\d+ rows? selected\.|Completion time: \S+")
 
 
@@ -25,9 +27,15 @@ def opened(path: Path, encoding: str | None, encoding_key: str) -> Iterator[Iter
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as raw:
-            used = encoding or _encoding(raw.read())
+            content = raw.read()
+        used = encoding or _encoding(content)
+        may_be_too_long = max(content.count(b"\n"), content.count(b"\r")) > MAX_ROWS
+        del content
         with opener(path, "rt", encoding=used, newline="") as file:
-            yield _lines(file, path.name)
+            if may_be_too_long:
+                _refuse_too_many_rows(file, path.name)
+                file.seek(0)
+            yield chain.from_iterable(_blocks_of_lines(file, path.name))
     except UnicodeError:
         if zipfile.is_zipfile(path):
             problem = "a workbook or an archive under another name. Save the table as .xlsx or CSV"
@@ -59,18 +67,30 @@ def _encoding(content: bytes) -> str:
     return match.encoding
 
 
-def _lines(file: IO[str], place: str) -> Iterator[str]:
-    line = file.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")
-    while line:
-        if "\0" in line:
+def _refuse_too_many_rows(file: IO[str], place: str) -> None:
+    """Count the rows without splitting them into cells, which would keep the user waiting for the refusal."""
+    rows = 0
+    within_quotes = False
+    for line in file:
+        within_quotes ^= line.count('"') % 2 == 1
+        if not within_quotes and line.lstrip(f"{_SEPARATORS} \r\n"):
+            rows += 1
+            if rows > MAX_ROWS + HEADER_WITHIN:
+                raise too_many_rows(place)
+
+
+def _blocks_of_lines(file: IO[str], place: str) -> Iterator[list[str]]:
+    lines = [file.readline(MAX_LINE_CHARACTERS).removeprefix("\ufeff")]
+    while any(lines):
+        if "\0" in "".join(lines):
             raise UnicodeError
-        if len(line) >= MAX_LINE_CHARACTERS - 1:
+        if max(map(len, lines)) >= MAX_LINE_CHARACTERS - 1:
             raise InputError(
                 f"{place} has a line longer than the limit of {MAX_LINE_CHARACTERS:,} characters. "
                 "Check that it is a table with a line for each row."
             )
-        yield line
-        line = file.readline(MAX_LINE_CHARACTERS)
+        yield lines
+        lines = file.readlines(_BLOCK_CHARACTERS)
 
 
 def locate(lines: Iterator[str], place: str, wanted: WantedColumns) -> Grid:
@@ -104,6 +124,9 @@ def _rows(lines: Iterator[str], separator: str, place: str, header_row: int) -> 
         for number, row in enumerate(
             csv.reader(remembered(), delimiter=separator, strict=True, skipinitialspace=True), 1
         ):
+            if len(row) == width > _FOOTER_WORDS and number > header_row + 1:  # nearly every row
+                yield row
+                continue
             if number < header_row:
                 continue
             if number == header_row:

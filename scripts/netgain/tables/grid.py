@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import compress, count, islice
 from operator import itemgetter
 from typing import Any
 
@@ -18,7 +18,7 @@ from netgain.tables.table import Stored, Table
 from netgain.tables.workbook import Sheet
 
 HEADER_WITHIN = 50
-_ROWS_AT_ONCE = 500
+_ROWS_AT_ONCE = 200
 
 
 def folded(header: object) -> str:
@@ -112,27 +112,45 @@ def collect(grid: Grid, wanted: WantedColumns) -> Table:
     # Looking up a new cell gives it the next code.
     code_of: dict[str, dict[Any, int]] = {name: defaultdict(count().__next__) for name in positions}
     codes = {name: array("i") for name in positions}
-    remaining = _data_rows(grid)
-    while batch := list(islice(remaining, _ROWS_AT_ONCE)):
-        numbers.extend(number for number, _ in batch)
+    for own, rows in _batches(grid):
+        numbers.extend(own)
         if len(numbers) > MAX_ROWS:
-            raise InputError(f"{grid.place} has more than {MAX_ROWS:,} rows, which is the limit. Export fewer.")
-        rows = [row for _, row in batch]
+            raise too_many_rows(grid.place)
         for name, position in positions.items():
-            codes[name].extend(map(code_of[name].__getitem__, map(itemgetter(position), rows)))
+            codes[name].fromlist(list(map(code_of[name].__getitem__, map(itemgetter(position), rows))))
     stored: dict[str, Stored] = {name: (list(code_of.pop(name)), np.asarray(codes[name])) for name in positions}
     return Table(grid.place, headers, positions, np.asarray(numbers), stored, grid.separator)
 
 
-def _data_rows(grid: Grid) -> Iterator[tuple[int, Sequence[Any]]]:
-    """Each row with its number, less empty rows and repeats of the header."""
-    header = grid.header
-    for number, row in enumerate(grid.rows, grid.header_row + 1):
-        if row == header or not any(cell.strip() if isinstance(cell, str) else True for cell in row):
-            continue
-        if any(map(as_text, row[len(header) :])):
-            raise InputError(
-                f"{grid.place}, row {number} has {len(row)} cells where the header has {len(header)}. "
-                "Put quotes round values that hold the separator."
-            )
-        yield number, row
+def too_many_rows(place: str) -> InputError:
+    return InputError(f"{place} has more than {MAX_ROWS:,} rows, which is the limit. Export fewer.")
+
+
+def _batches(grid: Grid) -> Iterator[tuple[Sequence[int], list[Sequence[Any]]]]:
+    """Some rows at a time after their numbers, less empty rows and repeats of the header."""
+    first = grid.header_row + 1
+    while rows := list(islice(grid.rows, _ROWS_AT_ONCE)):
+        numbers: Sequence[int] = range(first, first + len(rows))
+        first += len(rows)
+        if not _are_all_data(rows, grid.header):
+            kept = [_is_data(row, number, grid) for number, row in zip(numbers, rows, strict=True)]
+            numbers = list(compress(numbers, kept))
+            rows = list(compress(rows, kept))
+        yield numbers, rows
+
+
+def _are_all_data(rows: list[Sequence[Any]], header: Sequence[Any]) -> bool:
+    """A quick test that most batches pass: every row is as wide as the header, differs from it and starts filled."""
+    same_width = set(map(len, rows)) == {len(header)}
+    return same_width and header not in rows and all(map(str.strip, map(str, map(itemgetter(0), rows))))
+
+
+def _is_data(row: Sequence[Any], number: int, grid: Grid) -> bool:
+    if row == grid.header or not any(cell.strip() if isinstance(cell, str) else True for cell in row):
+        return False
+    if any(map(as_text, row[len(grid.header) :])):
+        raise InputError(
+            f"{grid.place}, row {number} has {len(row)} cells where the header has {len(grid.header)}. "
+            "Put quotes round values that hold the separator."
+        )
+    return True

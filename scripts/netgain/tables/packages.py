@@ -10,6 +10,7 @@ import pandas as pd
 from netgain.errors import InputError
 from netgain.limits import MAX_ROWS
 from netgain.tables.cells import Labelled
+from netgain.tables.grid import too_many_rows
 
 ValueLabels = Mapping[Any, str]
 
@@ -40,7 +41,7 @@ def read_frame(path: Path) -> tuple[pd.DataFrame, Mapping[str, ValueLabels]]:
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"{path.name} holds no data frame. Save one with saveRDS().")
     if len(frame) > MAX_ROWS:
-        raise InputError(f"{path.name} has more than {MAX_ROWS:,} rows, which is the limit. Export fewer.")
+        raise too_many_rows(path.name)
     return frame, labels
 
 

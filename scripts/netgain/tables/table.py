@@ -1,9 +1,10 @@
 """A table as it was stored, and its columns as numbers, text, ids or dates."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
+from itertools import compress
 from typing import Any, Protocol
 
 import numpy as np
@@ -77,7 +78,8 @@ class Table:
     def distinct(self, column: str) -> list[Any]:
         """The column's distinct cells that are not missing."""
         distinct = self.stored[column][0]
-        return [distinct[code] for code in np.flatnonzero(self.filled(column))]
+        filled = self.filled(column)
+        return list(distinct[filled] if isinstance(distinct, np.ndarray) else compress(distinct, filled.tolist()))
 
     def filled(self, column: str) -> Bools:
         """Which of the column's stored cells are not missing."""
@@ -90,7 +92,7 @@ class Table:
         distinct, codes = self.stored[column]
         values = []
         faults = {}
-        for code, (cell, filled) in enumerate(zip(distinct, self.filled(column), strict=True)):
+        for code, (cell, filled) in enumerate(zip(distinct, self.filled(column).tolist(), strict=True)):
             try:
                 if filled and cell in cells.SPREADSHEET_ERRORS:
                     raise BadCell("is a spreadsheet error. Mend or empty it")
@@ -162,9 +164,10 @@ class Table:
 
     def decimal_mark(self, column: str) -> str:
         """A point or a comma, by the evidence of the column, then of the other columns and the separator."""
-        marked = self._marked(column)
+        if not any(self._marked(column)):
+            return "."
         for mark in ".,":
-            if not marked or any(cells.decimal_marks(cell) == mark for cell in marked):
+            if mark in map(cells.decimal_marks, self._marked(column)):
                 return mark
         doubtful = self.parse(column, _reads_two_ways, False, bool)
         if not doubtful.any():
@@ -181,21 +184,21 @@ class Table:
     def _filled(self) -> dict[str, Bools]:
         return {}
 
-    def _marked(self, column: str) -> list[str]:
+    def _marked(self, column: str) -> Iterator[str]:
         """The text cells that hold a point or a comma."""
-        if isinstance(self.stored[column][0], np.ndarray):
-            return []
-        return [cell for cell in self.distinct(column) if isinstance(cell, str) and ("." in cell or "," in cell)]
+        distinct = self.stored[column][0]
+        if not isinstance(distinct, np.ndarray):
+            filled = compress(distinct, self.filled(column))
+            yield from (cell for cell in filled if isinstance(cell, str) and ("." in cell or "," in cell))
 
     def _one_spelling(self, column: str, texts: Objects) -> Objects:
-        first: dict[str, str] = {}
         first_rows = pd.Series(self.stored[column][1]).drop_duplicates().index
-        clash = [
-            text
-            for text in pd.unique(texts[first_rows])
-            if text is not None and first.setdefault(cells.without_style(text), text) != text
-        ]
-        if clash:
+        spellings = [text for text in texts[first_rows].tolist() if text is not None]
+        if re.fullmatch(r"[0-9A-Z_/-]*", "".join(spellings)):  # as most ids are; such texts have no other style
+            return texts
+        first: dict[str, str] = {}
+        clash = [text for text in spellings if first.setdefault(cells.without_style(text), text) != text]
+        if clash := list(dict.fromkeys(clash)):
             problem = "differs from another only in letter case, spacing or a full stop. Use one spelling"
             raise self.error(column, np.isin(texts, clash[:5]), problem)
         return texts
@@ -206,11 +209,10 @@ def _is_missing(distinct: list[Any] | Floats, missing: Collection[str]) -> Bools
     texts, numbers = _missing_codes(tuple(missing))
     if isinstance(distinct, np.ndarray):
         return np.isnan(distinct) | np.isin(distinct, list(numbers)) if numbers else np.isnan(distinct)
-    words_only = not any(map(cells.decimal_marks, texts))
+    if not any(map(cells.decimal_marks, texts)):  # words only
+        return np.fromiter(map(texts.__contains__, map(cells.as_text, distinct)), bool, len(distinct))
 
     def matches(cell: object) -> bool:
-        if words_only:
-            return cells.as_text(cell) in texts
         text = cells.as_code(cell)
         if text in texts or isinstance(cell, float):
             return text in texts or cell in numbers
@@ -232,7 +234,7 @@ def _is_plain_code(text: str) -> bool:
 
 def _plain_numbers(distinct: list[Any], mark: str) -> Floats | None:
     """All the cells converted in one call, if they are numbers or digits with a decimal point."""
-    texts = "\n".join(str(cell) for cell in distinct if not isinstance(cell, float))
+    texts = "\n".join([str(cell) for cell in distinct if not isinstance(cell, float)])
     if mark != "." or not _PLAIN_NUMBERS.fullmatch(texts):
         return None
     try:

@@ -1,15 +1,17 @@
 """Result tables as CSV: the same bytes for the same numbers, and text that no spreadsheet will run."""
 
-import csv
-import io
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from netgain.core.arrays import batches
+
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
+_CELLS_AT_ONCE = 1_000_000
 
 
 def _protect(text: str) -> str:
@@ -20,12 +22,16 @@ def _restore(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
 def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return _quoted(_protect(value))
     if isinstance(value, (float, np.floating)):
         return "" if value != value else f"{value + 0.0:.10g}"
-    if isinstance(value, str):
-        return _protect(value)
-    return "" if value is None or value is pd.NA else str(value)
+    return "" if value is None or value is pd.NA else _quoted(str(value))
 
 
 def _cells(column: pd.Series) -> list[str]:
@@ -33,7 +39,14 @@ def _cells(column: pd.Series) -> list[str]:
     if column.dtype == object:
         return list(map(_cell, column))
     codes, distinct = pd.factorize(column)
-    return np.array([*map(_cell, distinct.tolist()), ""], dtype=object)[codes].tolist()
+    values = distinct.tolist()
+    is_plain = column.dtype.kind in "iub" or (column.dtype == "str" and "".join(values).isalnum())
+    return np.array([*map(str if is_plain else _cell, values), ""], dtype=object)[codes].tolist()
+
+
+def _lines(rows: Iterable[Iterable[str]]) -> bytes:
+    """A row of one empty cell is written in quotes, so that it is no empty line."""
+    return "".join([(line or '""') + "\n" for line in map(",".join, rows)]).encode()
 
 
 def table_bytes(frame: pd.DataFrame) -> bytes:
@@ -41,20 +54,10 @@ def table_bytes(frame: pd.DataFrame) -> bytes:
 
     Text that starts with =, +, -, @, a tab or a carriage return gets a leading apostrophe; numbers never do.
     """
-    out = io.StringIO()
-    # With CRLF as its terminator the csv module quotes cells that hold either character.
-    writer = csv.writer(_LineFeeds(out))
-    writer.writerow(_protect(str(name)) for name in frame.columns)
-    writer.writerows(zip(*(_cells(column) for _, column in frame.items()), strict=True))
-    return out.getvalue().encode()
-
-
-class _LineFeeds:
-    def __init__(self, out: io.StringIO) -> None:
-        self._out = out
-
-    def write(self, line: str) -> int:
-        return self._out.write(line[:-2] + "\n")
+    parts = [_lines([[_cell(str(name)) for name in frame.columns]]) if frame.shape[1] else b"\n"]
+    for rows in batches(len(frame), frame.shape[1], _CELLS_AT_ONCE):
+        parts.append(_lines(zip(*(_cells(column) for _, column in frame.iloc[rows].items()), strict=True)))
+    return b"".join(parts)
 
 
 def read_result(path: str | Path, *, text: Collection[str] = ()) -> pd.DataFrame:

@@ -101,6 +101,7 @@ def include(extract: Extract) -> Cohort:
         raise InputError(f"{extract.place} has no row with the outcome and every predictor. {cause}.")
     predictors = extract.predictors.iloc[used]
     outcome = extract.outcome[used].astype(np.int64)
+    # Each of these has one number for each used row. Equal numbers mean equal content.
     profile = ranks(predictors[predictors.columns[::-1]])
     ids = {role: pd.factorize(codes.iloc[used])[0] for role, codes in extract.ids.items()}
     admission = ids.get("admission", np.arange(len(used)))
@@ -123,10 +124,12 @@ def include(extract: Extract) -> Cohort:
             f"{extract.place}, rows {listing(rows)} share an admission number but differ in patient or predictors "
             f"({len(np.unique(admission[clash])):,} admissions do so). Mend them, or check cohort.admission."
         )
+    # From here on `chosen` has one row for each admission. `rows` counts the non-event and event rows behind it.
     counted = chosen if extract.timed else slice(None)
     rows = np.bincount((2 * admission + outcome)[counted], minlength=2 * len(chosen)).reshape(-1, 2)
     twins = len(np.unique(admission[precedence != precedence[chosen][admission]]))
 
+    # Patients are numbered by what their admissions hold, and the admissions sorted by patient and then content.
     admissions = pd.DataFrame({"profile": profile[chosen], "non_events": rows[:, 0], "events": rows[:, 1]})
     if extract.timed:
         admissions["precedence"] = precedence[chosen]
@@ -197,11 +200,20 @@ def gaps_shared(extract: Extract) -> Extract:
 
 def ranks(frame: pd.DataFrame) -> Ints:
     """Each row's rank among the distinct rows, sorted column by column."""
-    rank = np.zeros(len(frame), dtype=np.int64)
+    # Each column adds a digit to `key`, with 0 for a missing value. Before that could overflow, it is ranked.
+    key = np.zeros(len(frame), dtype=np.int64)
+    keys = 1
     for _, values in frame.items():
         codes, distinct = pd.factorize(values, sort=True)
-        rank = pd.factorize(rank * (len(distinct) + 1) + codes + 1, sort=True)[0]
-    return rank
+        base = len(distinct) + 1
+        if keys * base >= 2**63:
+            found, key = np.unique(key, return_inverse=True)
+            keys = len(found)
+            if keys == len(frame):  # no ties are left to break
+                return key
+        key = key * base + codes + 1
+        keys *= base
+    return np.unique(key, return_inverse=True)[1]
 
 
 def _places(pattern: Ints) -> Ints:

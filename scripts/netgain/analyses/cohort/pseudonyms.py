@@ -8,7 +8,7 @@ import pandas as pd
 from netgain.errors import InputError
 from netgain.tables.table import Objects
 
-_CODE_BYTES = 10
+_CODE_DIGITS = 20
 
 
 def pseudonyms(identifiers: Objects, key: bytes, role: str) -> Objects:
@@ -18,7 +18,14 @@ def pseudonyms(identifiers: Objects, key: bytes, role: str) -> Objects:
     """
     index, distinct = pd.factorize(identifiers)
     initial = role[0].upper()
-    codes = [initial + hmac.digest(key, f"{role}:{text}".encode(), "sha256")[:_CODE_BYTES].hex() for text in distinct]
+    started = hmac.new(key, f"{role}:".encode(), "sha256")  # to copy it is quicker than to start again
+
+    def code(text: str) -> str:
+        own = started.copy()
+        own.update(text.encode())
+        return initial + own.hexdigest()[:_CODE_DIGITS]
+
+    codes = list(map(code, map(str, distinct.tolist())))
     if len(set(codes)) < len(codes):
         raise InputError(f"Two {role} ids have the same code under this key. Point cohort.key to a new file.")
     return np.array([*codes, None], dtype=object)[index]
