@@ -45,15 +45,17 @@ def measures_of_fixed_risks(data):
 def beside_r(rows, peer_resamples, folder):
     data = marker_study(rows, 0.8, np.random.default_rng(rows))
     gain, table = cpu(lambda: compared(data, FORMULAS, thresholds=THRESHOLDS).added_value, 3)
+    fixed, _ = cpu(lambda: measures_of_fixed_risks(data), 10)
     tasks = {
         f"Corrected gain of two models, {RESAMPLES} resamples": gain,
         "Their corrected measures, with intervals": cpu(lambda: corrected_measures(data), 2)[0],
-        "Measures, intervals and curve of fixed risks": cpu(lambda: measures_of_fixed_risks(data), 3)[0],
+        "Measures, intervals and curve of fixed risks": fixed,
+        "The same": fixed,
     }
     peers = [()] * len(tasks)
-    if has_r("rms"):
+    if has_r("rms", "pROC"):
         data.to_csv(folder / "data.csv", index=False)
-        loop, validated, checked, theirs = map(
+        loop, validated, with_intervals, checked, theirs = map(
             float, rscript("added_value.R", folder / "data.csv", peer_resamples).split()
         )
         scale = RESAMPLES / peer_resamples
@@ -65,6 +67,7 @@ def beside_r(rows, peer_resamples, folder):
                 f"gain differs by {abs(theirs - table['estimate'][1]):.0e}; {scaled}",
             ),
             ("rms::validate", validated * scale, scaled),
+            ("pROC and three glm fits", with_intervals),
             ("rms::val.prob", checked, "the peer gives no intervals"),
         ]
     for (task, seconds), peer in zip(tasks.items(), peers, strict=True):

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from netgain.core.arrays import Floats, Ints
+from netgain.core.arrays import Floats, Ints, ascending_order
 from netgain.errors import InputError
 from netgain.imputation.completions import Completions
 from netgain.outcomes.outcome import Outcome
@@ -120,7 +120,7 @@ class Cells:
         merge: bool = True,
     ) -> Self:
         """Merge the equal rows. `patient` numbers them from 0. With `merge` false, every row stays a cell."""
-        subgroups = data[[]] if subgroups is None else subgroups
+        subgroups = pd.DataFrame(index=data.index) if subgroups is None else subgroups
         columns = [frame[name] for frame in (data, subgroups) for name in sorted(frame.columns)]
         cell = _ranks([outcome.strata, *outcome.content(), *columns])
         kind = None if patient is None or patient.max() + 1 == len(patient) else _kinds(cell, patient)
@@ -134,8 +134,9 @@ class Cells:
             patients = Patients(counts)
         else:
             patients = _patients(cell, patient, kind if merge else _kinds(cell, patient))
-        kept = [frame.take(first).reset_index(drop=True) for frame in (data, subgroups)]
-        return cls(kept[0], kept[1], outcome.take(first), counts.astype(float), patients, cell)
+        data = _rows_of(data, first)
+        subgroups = _rows_of(subgroups, first)
+        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -169,6 +170,10 @@ class Cells:
                 yield replace(self, data=self.completions.frame(state), completions=None)
 
 
+def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    return frame.take(rows).reset_index(drop=True) if frame.shape[1] else pd.DataFrame(index=range(len(rows)))
+
+
 def _ranks(columns: Sequence[np.ndarray | pd.Series]) -> Ints:
     """Each row's rank among the distinct rows, sorted column by column. A change of units changes no rank."""
     rank = np.zeros(len(columns[0]), dtype=np.int64)
@@ -199,11 +204,15 @@ def _codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
 
 def _dense(values: np.ndarray) -> tuple[Ints, int]:
     """Each value's place among the distinct values, and their number."""
-    if len(pd.unique(values[:_GLANCE])) > _GLANCE // 2:  # sorting beats hashing when most values differ
-        distinct, codes = np.unique(values, return_inverse=True)
-    else:
+    if len(pd.unique(values[:_GLANCE])) <= _GLANCE // 2 or np.isnan(values).any():
         codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
-    return codes, len(distinct)
+        return codes, len(distinct)
+    # Sorting beats hashing when most values differ.
+    order = ascending_order(values)
+    ordered = values.take(order)
+    places = np.empty(len(values), dtype=np.int64)
+    places[order] = np.cumsum(np.append(False, ordered[1:] != ordered[:-1]))
+    return places, int(places[order[-1]]) + 1
 
 
 def _kinds(cell: Ints, patient: Ints) -> Ints:
