@@ -91,6 +91,14 @@ def test_a_failure_ends_with_our_one_line(study):
     assert code == 1
     assert output.endswith(f"{error}\n")
     assert error.startswith("Error: e.csv")
+    assert netgain("run", "--workflow-profile", "none", cwd=study.folder)[1].count(error) == 1
+
+
+def test_without_our_logger_a_hook_prints_the_same_ending(first_run):
+    study, lines = first_run
+    output = netgain("run", "--workflow-profile", "none", "--forcerun", "manifest", cwd=study.folder)[1]
+    assert "Building DAG of jobs" in output
+    assert "\n".join(lines[lines.index("") :]) in output
 
 
 @pytest.mark.parametrize(
@@ -122,9 +130,17 @@ def test_targets_may_follow_the_config():
     st.sampled_from([None, 79, 110]),
 )
 def test_the_ending_fits_its_screen_and_accounts_for_every_warning(verdicts, warnings, width):
-    lines = ending(verdicts, warnings, report_places(5), height=40, width=width)
+    lines = ending(Summary(verdicts[:9], details=verdicts[9:]), warnings, report_places(5), height=40, width=width)
     assert len(lines) <= 40
     assert width is None or max(map(len, lines)) <= width
     assert "results/report.html" in "".join(lines[-2:])
     counted = [int(line.split()[1]) for line in lines if "more warnings" in line]
     assert sum(line.startswith("Warning: ") for line in lines) + sum(counted) == len(warnings)
+
+
+def test_many_answers_give_the_main_sentences_alone_and_count_the_rest():
+    verdicts = [Verdict(f"Question {n}?", f"Answer {n}.", "Numbers.") for n in range(12)]
+    few = ending(Summary(verdicts[:1], details=verdicts[1:2]), [], [], height=40, width=None)
+    assert few == ["", "Question 0?", "  Answer 0. Numbers.", "Question 1?", "  Answer 1."]
+    many = ending(Summary(verdicts[:5], details=verdicts[5:]), [], [], height=40, width=None)
+    assert many[-3:] == ["Question 4?", "  Answer 4.", "And 7 more answers: see the report."]

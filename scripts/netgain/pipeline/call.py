@@ -12,10 +12,10 @@ from typing import Any
 from netgain.config.load import Config
 from netgain.errors import InputError, exit_on_error
 from netgain.files import ROOT, write_whole
+from netgain.pipeline.closing import CLOSING
 from netgain.pipeline.folder import Lock, check_writable, make_work_private
 from netgain.pipeline.receipts import without_receipt
 from netgain.pipeline.settings import SettingsFiles
-from netgain.pipeline.terminal import Terminal
 from netgain.release.stale import retire_report
 
 
@@ -33,7 +33,6 @@ class Call:
         rules = Path(str(workflow.current_basedir))
         # A module that Snakemake fetches from a repository has no folder here, and uses the installed package's.
         self.root = rules.parents[1] if rules.is_dir() else ROOT
-        self.terminal = Terminal(workflow)
         atexit.register(self._lock.release)
 
     @contextmanager
@@ -91,7 +90,7 @@ class Call:
         wanted = {}
         if self._runs_jobs:
             if not make_work_private():
-                self.terminal.warn("work/ holds patients' rows, and every user can open it. Ask its owner to close it.")
+                CLOSING.warn("work/ holds patients' rows, and every user can open it. Ask its owner to close it.")
             wanted = {path: hashlib.sha256(self._settings.content(path)).hexdigest() for path in self._settings.paths}
         self._workflow.dag.forcefiles.update(without_receipt(wanted))
 

@@ -10,6 +10,9 @@ from typing import Self
 from netgain.errors import listing
 from netgain.release.folders import EXACT, SHARED, closing_line, is_shared
 
+_MOST_WITH_NUMBERS = 4
+_MOST_ANSWERS = 10
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -20,10 +23,14 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Summary:
-    """What the report opens with, the main question first. The report's step saves it for the terminal."""
+    """What the report opens with, the main question first. The report's step saves it for the terminal.
+
+    `details` are the answers that the report folds away.
+    """
 
     verdicts: Sequence[Verdict] = field(default_factory=list)
     alarms: Sequence[str] = field(default_factory=list)
+    details: Sequence[Verdict] = field(default_factory=list)
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=1).encode()
@@ -31,7 +38,8 @@ class Summary:
     @classmethod
     def read(cls, path: str) -> Self:
         saved = json.loads(Path(path).read_bytes())
-        return cls([Verdict(**verdict) for verdict in saved["verdicts"]], saved["alarms"])
+        verdicts, details = ([Verdict(**verdict) for verdict in saved[key]] for key in ("verdicts", "details"))
+        return cls(verdicts, saved["alarms"], details)
 
 
 def report_places(min_cell: int) -> list[str]:
@@ -61,9 +69,9 @@ def as_logged(alarm: str, logged: Sequence[str]) -> list[str]:
 
 
 def ending(
-    verdicts: Sequence[Verdict], warnings: Sequence[str], places: Sequence[str], *, height: int, width: int | None
+    summary: Summary, warnings: Sequence[str], places: Sequence[str], *, height: int, width: int | None
 ) -> list[str]:
-    """At most `height` lines, wrapped at `width`. The verdicts' numbers give way first, and then the last entries."""
+    """At most `height` lines, wrapped at `width`. Details give way first, then numbers, then the last entries."""
 
     def wrapped(text: str, indent: str = "") -> list[str]:
         text = " ".join(text.split())
@@ -71,6 +79,8 @@ def ending(
             return [indent + text]
         return textwrap.wrap(text, width, initial_indent=indent, subsequent_indent="  ", break_on_hyphens=False)
 
+    verdicts = summary.verdicts
+    details = [wrapped(each.question) + wrapped(each.sentence, "  ") for each in summary.details]
     brief = [wrapped(each.question) + wrapped(each.sentence, "  ") for each in verdicts]
     full = [wrapped(each.question) + wrapped(f"{each.sentence} {each.numbers}".strip(), "  ") for each in verdicts]
     cautions = [wrapped(f"Warning: {text}") for text in warnings]
@@ -80,7 +90,12 @@ def ending(
     for_warnings = max(room - _length(brief), room // 2)
     warning_lines = _fitted(cautions, for_warnings, "warnings: see the report and logs/")
     room -= len(warning_lines)
-    verdict_lines = _fitted(full if _length(full) <= room else brief, room, "answers: see the report")
+    with_numbers = len(verdicts) <= _MOST_WITH_NUMBERS and _length(full) + bool(details) <= room
+    answers = full if with_numbers else brief
+    if len(verdicts) + len(details) <= _MOST_ANSWERS and _length([*answers, *details]) <= room:
+        verdict_lines = _fitted([*answers, *details], room, "answers: see the report")
+    else:
+        verdict_lines = _fitted(answers, room, "answers: see the report", unlisted=len(details))
     return [line for part in (verdict_lines, warning_lines, footer) if part for line in ["", *part]]
 
 
@@ -88,10 +103,11 @@ def _length(entries: Sequence[list[str]]) -> int:
     return sum(map(len, entries))
 
 
-def _fitted(entries: Sequence[list[str]], room: int, rest: str) -> list[str]:
-    """The lines of as many entries as fit, and one that counts the others."""
+def _fitted(entries: Sequence[list[str]], room: int, rest: str, unlisted: int = 0) -> list[str]:
+    """The lines of as many entries as fit, and one that counts the others with those that are `unlisted`."""
     shown = list(entries)
-    while shown and _length(shown) + (len(shown) < len(entries)) > room:
+    total = len(entries) + unlisted
+    while shown and _length(shown) + (len(shown) < total) > room:
         shown.pop()
-    others = len(entries) - len(shown)
+    others = total - len(shown)
     return [line for entry in shown for line in entry] + ([f"And {others} more {rest}."] if others else [])
