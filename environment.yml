@@ -7,7 +7,6 @@ dependencies:
   - scipy
   - pandas
   - statsmodels
-  - openpyxl
   - matplotlib-base
   - pytest
   - pip

@@ -5,7 +5,7 @@ from netgain.core.streams import stream
 from netgain.core.typed import typed
 from netgain.pipeline.step import Step
 from netgain.prediction.given import read_coefficients
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 
 with Step(globals()) as step:
     recipe = typed(StandInRecipe, step.settings["recipe"])

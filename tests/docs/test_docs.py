@@ -16,7 +16,7 @@ from netgain.core.streams import stream
 from netgain.pipeline.check import check_study
 from netgain.prediction.given import read_coefficients
 from netgain.report.references import works
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import ROOT, checked, demo_config, read
 
 # Mixtures of sections that no other test takes through the workflow. `make test-examples` runs every config.

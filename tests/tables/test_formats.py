@@ -17,11 +17,12 @@ from netgain.sample.codebook import Codebook
 from netgain.sample.columns import Use, read_column
 from netgain.tables import packages, workbook
 from netgain.tables.reader import Source, preview, read_table
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import REFERENCE, ROOT
 
 FILES = REFERENCE / "inputs"
 FRAME = pd.DataFrame({"y": [1.0, 0, 1], "dose": [0.1, np.nan, 2250], "site": ["east", "west", "east"]})
-ROWS = workbook.frame_rows(FRAME)
+ROWS = frame_rows(FRAME)
 
 
 def write_ods(path, rows=ROWS, edit=lambda xml: xml):
@@ -83,7 +84,7 @@ WRITERS = {
     ".tsv": lambda path: FRAME.to_csv(path, index=False, sep="\t"),
     ".csv.gz": lambda path: FRAME.to_csv(path, index=False),
     ".raw": lambda path: FRAME.to_csv(path, index=False, sep=" ", na_rep="NA"),
-    **dict.fromkeys((".xlsx", ".xlsm"), lambda path: path.write_bytes(workbook.workbook_bytes({"s": ROWS}))),
+    **dict.fromkeys((".xlsx", ".xlsm"), lambda path: path.write_bytes(workbook_bytes({"s": ROWS}))),
     ".xlsb": write_xlsb,
     ".ods": write_ods,
     ".dta": lambda path: FRAME.to_stata(path, write_index=False),

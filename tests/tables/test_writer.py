@@ -1,15 +1,18 @@
 import csv
 import io
 from types import SimpleNamespace
+import zipfile
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import load_workbook
+from python_calamine import CalamineWorkbook
 
 from netgain.tables import writer
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from netgain.tables.writer import read_result, table_bytes
 
 
@@ -45,4 +48,12 @@ def test_a_workbook_keeps_text_as_text_and_has_no_clock_in_it():
     sheets = {"s": frame_rows(pd.DataFrame({"label": ["=1+1", "#N/A"], "x": [np.inf, np.nan]}))}
     sheet = load_workbook(io.BytesIO(workbook_bytes(sheets)))["s"]
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [("=1+1", "s"), ("#N/A", "s")]
-    assert load_workbook(io.BytesIO(workbook_bytes(sheets))).properties.modified.year == 2000
+    assert {part.date_time[0] for part in zipfile.ZipFile(io.BytesIO(workbook_bytes(sheets))).infolist()} == {1980}
+
+
+def test_two_readers_find_every_kind_of_cell_in_a_workbook():
+    row = [" <a> & b ", 0.1 + 0.2, np.float64(1e-300), np.int64(7), True, np.False_, datetime(2020, 2, 29, 6), *"x" * 30]
+    content = workbook_bytes({"first": [], "a & b": [[None, "_x0041_\x00"], row]})
+    assert [cell.value for cell in load_workbook(io.BytesIO(content))["a & b"][2]] == row
+    found = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("a & b").to_python()
+    assert (found[0][:2], found[1]) == (["", "_x0041_ "], row)

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from cohorts import COLUMNS, export
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import Study, netgain
 
 

@@ -15,7 +15,7 @@ from netgain.files import sha256
 from netgain.release.declaration import NUMBERS, declared
 from netgain.release.folders import EXACT, in_folder
 from netgain.release.stale import MANIFEST
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import ROOT, Study
 
 FORMULA, MARKUP, DOLLARS = "=1+1", "<b>x</b>", r"$\frac$ 5"

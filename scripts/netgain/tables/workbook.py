@@ -1,15 +1,8 @@
-"""Workbooks: reading their sheets, and writing ones whose bytes depend on the content alone."""
+"""Reading the sheets of a workbook."""
 
-import io
-import math
-import zipfile
-from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
-
-import pandas as pd
 
 from netgain.errors import InputError, listing
 from netgain.limits import MAX_SHEET_CELLS
@@ -98,39 +91,3 @@ def _sheet(book: Any, path: Path, name: str) -> Sheet:
 def _error_text(value: str) -> str:
     """An error cell as a CSV file would hold it, so that one rule refuses both."""
     return value if value in cells.SPREADSHEET_ERRORS else "#ERROR!"
-
-
-def frame_rows(frame: pd.DataFrame) -> list[list[Any]]:
-    """A header and rows of what a workbook can hold: no NaN and no infinity."""
-    values = frame.astype(object).replace([math.inf, -math.inf], ["inf", "-inf"])
-    return [list(values.columns), *values.where(values.notna(), None).to_numpy().tolist()]
-
-
-def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[Any]]]) -> bytes:
-    """An .xlsx file of the given rows, the first of each sheet being its header. Text is never a formula."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.writer.excel import ExcelWriter
-
-    def text(sheet: Any, value: str) -> Any:
-        cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
-        cell.data_type = "s"
-        return cell
-
-    book = Workbook(write_only=True)
-    book.properties.creator = "netgain"
-    book.properties.created = book.properties.modified = datetime(2000, 1, 1)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        sheet.freeze_panes = "A2"
-        sheet.sheet_format.defaultColWidth = 18
-        for row in rows:
-            sheet.append([text(sheet, value) if isinstance(value, str) else value for value in row])
-    dated = io.BytesIO()
-    undated = io.BytesIO()
-    ExcelWriter(book, zipfile.ZipFile(dated, "w")).save()
-    with zipfile.ZipFile(dated) as old, zipfile.ZipFile(undated, "w") as new:
-        for name in old.namelist():
-            new.writestr(zipfile.ZipInfo(name), old.read(name), zipfile.ZIP_DEFLATED)
-    return undated.getvalue()

@@ -1,8 +1,10 @@
 """Result tables as CSV: the same bytes for the same numbers, and text that no spreadsheet will run."""
 
+import io
 import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from netgain.core.arrays import batches
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _CELLS_AT_ONCE = 1_000_000
+_TEXT = pd.StringDtype(na_value=np.nan)  # "str", which pandas would look up anew for each column
 
 
 def _protect(text: str) -> str:
@@ -60,9 +63,13 @@ def table_bytes(frame: pd.DataFrame) -> bytes:
     return b"".join(parts)
 
 
-def read_result(path: str | Path, *, text: Collection[str] = ()) -> pd.DataFrame:
+def read_result(path: str | Path | BinaryIO, *, text: Collection[str] = ()) -> pd.DataFrame:
     """Read back a table of ours. Only an empty cell is missing; columns in `text` stay text, as 007 must."""
-    frame = pd.read_csv(path, keep_default_na=False, na_values=[""], dtype=dict.fromkeys(text, "str"), low_memory=False)
+    content = Path(path).read_bytes() if isinstance(path, str | Path) else path.read()
+    as_text = dict.fromkeys(text, _TEXT)
+    frame = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""], dtype=as_text, low_memory=False)
+    if b"'" not in content:
+        return frame
     for name in frame.columns[frame.dtypes == "str"]:
         frame[name] = frame[name].map(_restore, na_action="ignore").astype("str")
     return frame.rename(columns=_restore)
