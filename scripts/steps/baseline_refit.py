@@ -3,6 +3,7 @@ from netgain.analyses.baseline.study import REFIT, baseline_equations, fit_basel
 from netgain.analyses.baseline.tables import calibration_table, coefficients_table, published_counts
 from netgain.analyses.paper.tables import paper_tables
 from netgain.pipeline.step import Step
+from netgain.prediction.equation import Equation
 from netgain.prediction.given import read_coefficients
 from netgain.sample.sample import DEVELOPMENT
 
@@ -11,11 +12,12 @@ with Step(globals()) as step:
     settings = BaselineSettings(**step.settings["baseline"])
     baseline = fit_baseline(cohort, settings, step.read, seed=step.settings["seed"])
     paper = read_coefficients(settings.published, step.read) if settings.published else None
+    given = {name: own for name, own in baseline.predictors.items() if isinstance(own, Equation)}
     step.write(
         coefficients=coefficients_table(baseline),
         calibration=calibration_table(baseline),
         published_counts=published_counts(cohort, paper),
-        **paper_tables({DEVELOPMENT: baseline.model.sample}, {REFIT: baseline.model}, settings.interval),
+        **paper_tables({DEVELOPMENT: baseline.model.sample}, {REFIT: baseline.model}, given, settings.interval),
     )
     step.save("equations", baseline_equations(cohort, baseline))
     step.save("baseline", baseline)

@@ -11,7 +11,7 @@ with Step(globals()) as step:
     for copy in step.copies():
         table = copy.result("ratios", text=TEXT)
         copy.draw("incidence", figures.incidence, copy.result("curves", text=TEXT), endpoint)
-        copy.draw("hazard_ratios", ratios, table, step.settings["interval"])
+        copy.draw("hazard_ratios", ratios, table, copy.result("inputs", text=TEXT), step.settings["interval"])
         if "marks" in step.settings:  # an analysis of `models`
             table = copy.result("effects", text=[*TEXT, "value"])
             copy.draw("effects_hazard_ratio", effects, table, "hazard_ratio", step.settings["marks"])

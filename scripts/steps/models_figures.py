@@ -1,7 +1,7 @@
 from netgain.analyses.models import figures, figures_decision, figures_validation
 from netgain.analyses.paper.figures import sample_flow
 from netgain.analyses.paper.instruments import prevalence_shift
-from netgain.analyses.paper.report_files import write_exhibits
+from netgain.analyses.paper.report_files import OWN_INPUTS, write_exhibits
 from netgain.figures.missing import imputation_figure
 from netgain.pipeline.step import Step
 
@@ -10,7 +10,7 @@ TEXT = ("sample", "model", "base", "strategy", "variable", "value", "subgroup", 
 with Step(globals()) as step:
     curves = step.settings["curves"]
     for copy in step.copies():
-        names = [name for name, _ in step.input.items() if name not in ("settings", "policy")]
+        names = [name for name, _ in step.input.items() if name not in ("settings", "policy", *OWN_INPUTS)]
         tables = {name: copy.result(name, text=TEXT) for name in names}
         copy.draw("calibration", figures_validation.corrected_calibration, tables["calibration"])
         copy.draw(

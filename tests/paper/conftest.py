@@ -17,8 +17,9 @@ class Paper(Run):
         return read_result(io.BytesIO(table_bytes(released(self[name], EXHIBITS[name], min_cell))), text=TEXT)
 
     def instruments(self, min_cell=1, shift=0.0):
-        tables = (self.copy(name, min_cell) for name in ("equation", "inputs"))
-        return instruments(*tables, of_hazard=bool(self.settings["fit"]["survival"]), shift=shift)
+        return instruments(
+            lambda name: self.copy(name, min_cell), of_hazard=bool(self.settings["fit"]["survival"]), shift=shift
+        )
 
 
 @pytest.fixture
@@ -33,7 +34,10 @@ def patients():
     score = ((data["age"] - 50) / 25) ** 2 + 0.4 * np.log(data["crp"]) + (data["stage"] == "III") * data["smoker"] - 3
     data["y"] = (rng.logistic(size=n) < score).astype(int)
     data["days"] = np.ceil(rng.exponential(300 * np.exp(-score / 2)))
-    return data.assign(died=(rng.random(n) < 0.7).astype(int))
+    data["died"] = (rng.random(n) < 0.7).astype(int)
+    # With a competing cause, which strikes the old, and mostly late.
+    other = np.ceil(500 * rng.weibull(2, n) * np.exp((55 - data["age"]) / 60))
+    return data.assign(first=np.minimum(data["days"], other), status=np.where(other < data["days"], 2, data["died"]))
 
 
 @pytest.fixture

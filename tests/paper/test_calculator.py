@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 
 import netgain
 from browser import Browser
+from netgain.analyses.paper.figures_scales import nomogram
 from netgain.analyses.paper.instruments import prevalence_shift
 from netgain.analyses.paper.report_calculator import calculator
 from netgain.release.rounding import RISK_TOLERANCE
@@ -16,6 +17,7 @@ from netgain.report.page import calculator_html
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 SURVIVAL = {"survival": {"time": "days", "horizon": 365}}
+COMPETING = {"survival": {"time": "first", "horizon": 365, "event": 1, "competing": [2]}}
 RISKS = """%s.map((row) => {
   for (const field of document.querySelectorAll("[data-title]")) {
     field.value = row[field.dataset.title.toLowerCase()];
@@ -37,7 +39,7 @@ def browser(tmp_path_factory):
 def shown(browser, tmp_path):
     def show(instruments, width=1000):
         page = tmp_path / "calculator.html"
-        page.write_text(calculator_html(calculator(instruments, [0.2], None), simulated=True), encoding="utf-8")
+        page.write_text(calculator_html(calculator(instruments, [0.2]), simulated=True), encoding="utf-8")
         browser.open(page, width)
         return browser
 
@@ -51,6 +53,7 @@ def shown(browser, tmp_path):
         ("y ~ rcs(age, 4) * stage + log(crp) * smoker + stage:smoker", {}),
         ("y ~ I(age >= 40 & age < 65) + sqrt(pmin(crp, 30) + 1) + offset(I(-ward^2 / 10))", {}),
         ("died ~ rcs(age, 3) * smoker + stage + log2(crp)", SURVIVAL),
+        ("status ~ rcs(age, 3) + stage * smoker + log(crp)", COMPETING),
     ],
 )
 def test_risks_are_those_of_predict(paper, patients, shown, formula, options):
@@ -60,6 +63,27 @@ def test_risks_are_those_of_predict(paper, patients, shown, formula, options):
     script = RISKS % rows.to_json(orient="records")
     assert_allclose(shown(run.instruments()).value(script), expected, rtol=1e-7)
     assert_allclose(shown(run.instruments(min_cell=5)).value(script), expected, atol=RISK_TOLERANCE)
+
+
+@pytest.mark.parametrize("options", [{"outcome": "y"}, {"outcome": "died", **SURVIVAL}])
+def test_a_given_equation_has_its_own_risks(paper, patients, shown, options):
+    given = {
+        "intercept": -3.123,
+        "log(crp)": 0.5,
+        "stage=III": 0.7,
+        "smoker=yes": 0.3,
+        "ward=2": -0.4,
+        "age:smoker": 0.01,
+    }
+    run = paper(patients, "", formulas={}, equations={"published": given}, **options)
+    rows = patients[:60]
+    score = -3.123 + 0.5 * np.log(rows["crp"]) + 0.7 * (rows["stage"] == "III") - 0.4 * (rows["ward"] == 2)
+    score += rows["smoker"] * (0.3 + 0.01 * rows["age"])
+    expected = -np.expm1(-np.exp(score)) if "survival" in options else 1 / (1 + np.exp(-score))
+    script = RISKS % rows.to_json(orient="records")
+    assert_allclose(shown(run.instruments(shift=1.0)).value(script), expected, rtol=1e-9)  # a shift is for fits alone
+    assert_allclose(shown(run.instruments(min_cell=5)).value(script), expected, atol=RISK_TOLERANCE)
+    assert nomogram(run.instruments()["published"])
 
 
 def test_case_control_risks_are_at_the_given_prevalence(paper, patients, shown):

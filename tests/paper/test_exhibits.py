@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
 
-from netgain.analyses.paper.figures_scales import nomogram
+from netgain.analyses.paper.figures_scales import nomogram, two_nomograms
 from netgain.analyses.paper.flow import cohort_stages
 from netgain.analyses.paper.tripod import checklist
 
@@ -88,6 +88,33 @@ def test_reading_the_nomogram_gives_the_models_risk(paper, patients, options):
         patient = pd.DataFrame({"age": [age], "crp": crp, "smoker": 1, "stage": stage})
         read = expit(np.interp(total, found.totals, logit(found.risks)))
         assert_allclose(read, run.models["m"].predict(patient), atol=2e-3 if options else 1e-9)  # linear interpolation
+
+
+COMPETING = {"time": "first", "horizon": 365, "event": 1, "competing": [2]}
+
+
+def test_two_totals_give_the_risk_where_a_cause_competes(paper, patients):
+    run = paper(patients, "status ~ age + stage", survival=COMPETING)
+    found = two_nomograms(run.instruments()["m"])
+
+    def total(own, *marks):
+        points = (scale.points[scale.marks.index(mark)] for scale, mark in zip(own.scales, marks, strict=True))
+        return np.array([sum(points)])
+
+    for age, stage in ((30, "I"), (80, "III")):
+        read = found.risks(total(found.event, str(age), stage), total(found.competing, str(age), stage))
+        assert_allclose(read[0], run.models["m"].predict(pd.DataFrame({"age": [age], "stage": stage})), rtol=1e-7)
+
+
+def test_the_shared_hazards_are_a_few_even_pieces_or_nothing(paper, patients):
+    run = paper(patients, "status ~ age + stage", survival=COMPETING)
+    shared = run.copy("cause_hazards", 5)
+    assert len(shared) <= 8 < 100 < len(run.copy("cause_hazards"))
+    assert set(shared["event_step"]) == {1 / len(shared)}
+    # One piece is too coarse for these hazards, and two would each hold too few of the competing events.
+    too_many = ((patients["status"] == 2) & (patients["first"] <= 365)).sum() // 2 + 1
+    assert run.copy("cause_hazards", too_many).drop(columns="model").isna().all(axis=None)
+    assert not run.instruments(too_many)
 
 
 def test_a_cut_point_is_marked_and_too_many_lines_give_no_nomogram(paper, patients):

@@ -17,6 +17,8 @@ rule baseline_refit:
         table_one=copies("results/baseline/table_one.csv"),
         odds_ratios=copies("results/baseline/odds_ratios.csv"),
         equation=copies("results/baseline/equation.csv"),
+        further_equations=copies("results/baseline/further_equations.csv"),
+        cause_hazards=copies("results/baseline/cause_hazards.csv"),
         inputs=copies("results/baseline/inputs.csv"),
         provenance=copies("results/baseline/provenance.json"),
         equations="work/baseline/equations.pkl",
@@ -65,6 +67,8 @@ rule baseline_figures:
         calibration=rules.baseline_refit.output.calibration,
         odds_ratios=rules.baseline_refit.output.odds_ratios,
         equation=rules.baseline_refit.output.equation,
+        further_equations=rules.baseline_refit.output.further_equations,
+        cause_hazards=rules.baseline_refit.output.cause_hazards,
         inputs=rules.baseline_refit.output.inputs,
         policy=BASELINE_POLICY,
     output:
@@ -115,6 +119,7 @@ rule baseline_follow_up_figures:
         ),
         curves=rules.baseline_follow_up.output.incidence,
         ratios=rules.baseline_follow_up.output.hazard_ratios,
+        inputs=rules.baseline_refit.output.inputs,
         policy=BASELINE_POLICY,
     output:
         incidence=figure("results/baseline/incidence"),

@@ -58,6 +58,8 @@ rule models_compare:
         table_one=copies("results/models/{name}/table_one.csv"),
         odds_ratios=copies("results/models/{name}/odds_ratios.csv"),
         equation=copies("results/models/{name}/equation.csv"),
+        further_equations=copies("results/models/{name}/further_equations.csv"),
+        cause_hazards=copies("results/models/{name}/cause_hazards.csv"),
         inputs=copies("results/models/{name}/inputs.csv"),
         provenance=copies("results/models/{name}/compare.provenance.json"),
     log:
@@ -120,6 +122,8 @@ rule models_figures:
         penalty=rules.models_compare.output.penalty,
         odds_ratios=rules.models_compare.output.odds_ratios,
         equation=rules.models_compare.output.equation,
+        further_equations=rules.models_compare.output.further_equations,
+        cause_hazards=rules.models_compare.output.cause_hazards,
         inputs=rules.models_compare.output.inputs,
         samples=rules.models_fit.output.samples,
         calibration=rules.models_validate.output.calibration,
@@ -186,6 +190,7 @@ rule models_follow_up_figures:
         settings=settings.each("models_follow_up_figures", MODELS["follow_up_figures"]),
         curves=rules.models_follow_up.output.incidence,
         ratios=rules.models_follow_up.output.hazard_ratios,
+        inputs=rules.models_compare.output.inputs,
         effects=rules.models_compare.output.effects,
         policy=MODELS_POLICY,
     output:

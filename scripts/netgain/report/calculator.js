@@ -39,18 +39,38 @@ function transformed(tree, x) {
 }
 
 function partValue(part, fields) {
-  const entry = fields[part.field].value;
-  if ("level" in part) return Number(entry === part.level);
-  const x = transformed(part.transform, entry === "" ? NaN : Number(entry));
+  const { value, type } = fields[part.field];
+  if (value === "" && type === "number") return NaN;
+  if ("level" in part) return Number(type === "number" ? Number(value) === Number(part.level) : value === part.level);
+  const x = transformed(part.transform, Number(value));
   if (!part.cubics) return x;
   return part.cubics.reduce((sum, [knot, coefficient]) => sum + coefficient * Math.max(x - knot, 0) ** 3, 0);
 }
 
-function riskOf(model, fields) {
-  let score = model.intercept;
-  for (const term of model.terms) {
+function scoreOf(equation, fields) {
+  let score = equation.intercept;
+  for (const term of equation.terms) {
     score += term.parts.reduce((product, part) => product * partValue(part, fields), term.slope);
   }
+  return score;
+}
+
+// Of those still free of both causes, each step takes some, and shares them between the causes by their hazards.
+// The formula is in survival/absolute_risk.py.
+function competingRisk(scores, steps) {
+  const [own, other] = scores.map((score) => Math.exp(Math.min(Math.max(score, -300), 300)));
+  let risk = 0;
+  for (const [ownBefore, otherBefore, ownStep, otherStep] of steps) {
+    const free = Math.exp(-own * ownBefore - other * otherBefore);
+    const hazard = own * ownStep + other * otherStep;
+    risk += free * -Math.expm1(-hazard) * ((own * ownStep) / hazard);
+  }
+  return risk;
+}
+
+function riskOf(model, fields) {
+  const score = scoreOf(model, fields);
+  if (model.competing) return competingRisk([score, scoreOf(model.competing, fields)], model.steps);
   return model.ofHazard ? -Math.expm1(-Math.exp(score)) : 1 / (1 + Math.exp(-score));
 }
 

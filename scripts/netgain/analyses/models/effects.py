@@ -68,7 +68,9 @@ def effects_table(
 def typical_row(model: Model) -> pd.DataFrame:
     """One row, with each of the model's variables at its reference."""
     encodings = {term.variable: Encoding(term) for term in model.design.offsets} | model.design.encodings
-    return pd.DataFrame({name: [_reference(own, model.sample.data[name].dropna())] for name, own in encodings.items()})
+    return pd.DataFrame(
+        {name: [typical_value(own, model.sample.data[name].dropna())] for name, own in encodings.items()}
+    )
 
 
 def _refitted_risks(model: Model, points: pd.DataFrame, refits: Sequence[Refits], interval: float) -> Floats:
@@ -93,7 +95,7 @@ def with_limits(model: Model, contrasts: Floats, interval: float) -> Floats:
     return contrasts @ model.fit.coefficients + np.outer([0, -1, 1], quantile * se)
 
 
-def _reference(encoding: Encoding, values: pd.Series) -> Any:
+def typical_value(encoding: Encoding, values: pd.Series) -> Any:
     """The commonest level, the lower of two values, the middle of three, or else the median."""
     if encoding.levels:
         counts = {as_text(value): count for value, count in values.value_counts().items()}

@@ -172,7 +172,7 @@ def comparison_tables(analysis: Analysis, settings: CompareSettings) -> Tables:
         "effects": by_model(effects, EFFECT_COLUMNS),
         "penalty": by_model(supported_traces, penalty.COLUMNS),
         "proportional_odds": by_model(parallel, proportional_odds.COLUMNS),
-        **paper_tables(analysis.samples, models, settings.interval),
+        **paper_tables(analysis.samples, models, analysis.equations, settings.interval),
     }
 
 

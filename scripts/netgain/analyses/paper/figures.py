@@ -1,42 +1,42 @@
 """The forest plot of odds or hazard ratios, and the flow diagrams."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from netgain.analyses.paper.flow import cohort_stages, sample_stages
 from netgain.analyses.paper.ratios import step_words
 from netgain.figures.flow import flow_diagram
-from netgain.figures.forest import forest
+from netgain.figures.forest import forest, under_headings, with_limits
 from netgain.figures.style import nothing_to_show, words
+from netgain.labels import bare, capital, model
 
 _MOST_ROWS = 60
 _WIDEST_RATIO = 100
-_CAUSES = {"event": "Event", "competing": "Competing"}
+_CAUSES = {"event": "the event", "competing": "the competing cause"}
 
 
-def ratios(table: pd.DataFrame, interval: float) -> Figure:
+def ratios(table: pd.DataFrame, inputs: pd.DataFrame, interval: float) -> Figure:
     """Of every model and cause, or of the first 60 rows."""
     column = "hazard_ratio" if "hazard_ratio" in table else "odds_ratio"
     if table[column].isna().all():
         return nothing_to_show(f"There is no {words(column)} to show.")
     rows = table[:_MOST_ROWS].rename(columns={column: "estimate"})
-    left = {}
-    if rows["model"].nunique() > 1:
-        left["Model"] = rows["model"].map(words).where(~rows["model"].duplicated(), "").tolist()
+    steps = zip(rows["variable"], step_words(rows, inputs), strict=True)
+    rows = rows.assign(
+        step=[f"{capital(words(variable, 200))}: {step}" for variable, step in steps],
+        text=[with_limits(*row) or "–" for row in rows[["estimate", "lower", "upper"]].to_numpy(dtype=float)],
+    )
+    headings = [capital(bare(model(name))) for name in rows["model"]]
     if "cause" in rows and rows["cause"].nunique() > 1:
-        left["Cause"] = rows["cause"].map(_CAUSES).where(~rows.duplicated(["model", "cause"]), "").tolist()
-    left["Variable"] = [f"{words(row.variable, 200)}: {step_words(row)}" for row in rows.itertuples()]
-    shown = [
-        "–" if np.isnan(estimate) else f"{estimate:.3g} ({lower:.3g} to {upper:.3g})"
-        for estimate, lower, upper in rows[["estimate", "lower", "upper"]].to_numpy(dtype=float)
-    ]
+        headings = [f"{name}: {_CAUSES[cause]}" for name, cause in zip(headings, rows["cause"], strict=True)]
+    if len(set(headings)) > 1:
+        rows = under_headings(rows, headings)
     low = max(min(0.9, 0.9 * rows["lower"].min()), 1 / _WIDEST_RATIO)
     high = min(max(1.1, 1.1 * rows["upper"].max()), _WIDEST_RATIO)
     return forest(
         rows,
-        left=left,
-        right={f"Ratio ({100 * interval:g}% interval)": shown},
+        left={"Variable": rows["step"].tolist()},
+        right={f"Ratio ({100 * interval:g}% interval)": rows["text"].tolist()},
         xlabel=words(column).capitalize(),
         reference=1,
         log=True,

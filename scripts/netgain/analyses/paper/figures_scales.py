@@ -12,11 +12,12 @@ from netgain.core.arrays import Floats
 from netgain.labels import capital, label
 from netgain.regression.expression import COMPARISONS, transform_tree
 from netgain.release.rounding import round_multiples, significant
+from netgain.survival.absolute_risk import Steps, competing_risk
 
 MOST_LINES = 36
 _GRID = 400
 _TICKS = 9
-_RISKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99])
+RISKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10, 0.95, 0.98, 0.99])
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,44 @@ class Scale:
 
 @dataclass(frozen=True)
 class Nomogram:
-    """The points from one of each variable's `scales` add up to a total, and `risks` are at `totals`."""
+    """The points from one of each variable's `scales` add up to a total, and `risks` are at `totals`.
+
+    The equation's sum is `at_no_points` + `per_point` * total.
+    """
 
     scales: list[Scale]
     risks: Floats
     totals: Floats
     most_points: float
+    at_no_points: float
+    per_point: float
+
+
+@dataclass(frozen=True)
+class TwoNomograms:
+    """Where a cause competes, no one total gives the risk. Each cause has its own, and the risk follows from both."""
+
+    event: Nomogram
+    competing: Nomogram
+    steps: Steps
+
+    def risks(self, event_totals: Floats, competing_totals: Floats) -> Floats:
+        """(competing totals, event totals) the risk of the event."""
+        first, second = np.meshgrid(
+            self.event.at_no_points + self.event.per_point * event_totals,
+            self.competing.at_no_points + self.competing.per_point * competing_totals,
+        )
+        return competing_risk(np.column_stack([first.ravel(), second.ravel()]), self.steps).reshape(first.shape)
+
+
+def two_nomograms(instrument: Instrument) -> TwoNomograms | None:
+    """Of a model with a competing cause. None if the two would have too many lines, or one is flat."""
+    assert instrument.competing and instrument.steps
+    event = nomogram(instrument)
+    competing = nomogram(replace(instrument, equation=instrument.competing))
+    if event and competing and len(event.scales) + len(competing.scales) <= MOST_LINES:
+        return TwoNomograms(event, competing, instrument.steps)
+    return None
 
 
 def nomogram(instrument: Instrument) -> Nomogram | None:
@@ -60,13 +93,13 @@ def nomogram(instrument: Instrument) -> Nomogram | None:
     ]
     most_points = (highest - lowest).sum() / per_point
     at_no_points = instrument.equation.intercept + lowest.sum()
-    risks = _RISKS
+    risks = RISKS
     totals = (instrument.score_of(risks) - at_no_points) / per_point
     if np.sum((totals >= 0) & (totals <= most_points)) < 4:  # a narrow range of risks needs finer marks
         risks = np.unique(significant(np.r_[np.geomspace(1e-4, 0.1, 150), np.linspace(0.1, 0.99, 90)], 2))
         totals = (instrument.score_of(risks) - at_no_points) / per_point
     reached = (totals >= 0) & (totals <= most_points)
-    return Nomogram(scales, risks[reached], totals[reached], most_points)
+    return Nomogram(scales, risks[reached], totals[reached], most_points, at_no_points, per_point)
 
 
 def _interacting(instrument: Instrument) -> list[list[Input]]:

@@ -31,7 +31,7 @@ def sample_stages(samples: pd.DataFrame) -> list[Stage]:
     unit = labels.capital(labels.rows())
     stages = []
     for _, row in samples.iterrows():
-        phase = labels.capital(labels.label(row["sample"]))
+        phase = labels.capital(labels.bare(labels.sample(row["sample"])))
         removed = [("A needed value is missing", row["n_dropped"])] * bool(row["n_dropped"] != 0)
         details = [("Patients", row["patients"])] * bool(row["repeated"]) + [("Events", row["events"])]
         stages.append(Stage(phase, f"{unit} available", row["rows_read"], [], removed))

@@ -1,13 +1,21 @@
 """What each model asks of a patient, and over what range. A nomogram or a calculator needs this and the equation."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from netgain.analyses.models.effects import typical_row
+from netgain.analyses.models.effects import typical_value
 from netgain.core.arrays import Floats
+from netgain.prediction.equation import Equation
 from netgain.prediction.model import Model
+from netgain.prediction.support import SIZES, Support
+from netgain.regression.design import Encoding
+from netgain.regression.formula import Term
+from netgain.sample.levels import is_numeric
+from netgain.sample.sample import Sample
+from netgain.tables.cells import as_text
 
 COLUMNS = ["variable", "kind", "level", "typical", "low", "high", "finite", "event"]
 _TAIL = 0.01
@@ -18,19 +26,36 @@ def inputs_table(model: Model) -> pd.DataFrame:
 
     `finite` is whether the model has a finite estimate of everything, and `event` is what it gives the risk of.
     """
+    encodings = {term.variable: Encoding(term) for term in model.design.offsets} | model.design.encodings
+    finite = not any(own.fit.separated for own in model.causes)
+    sizes = {size: min(own.support.least()[size] for own in model.causes) for size in SIZES}
+    return _table(encodings, model.sample).assign(finite=finite, event=model.sample.outcome.label, **sizes)
+
+
+def given_inputs_table(equation: Equation, sample: Sample, support: Support) -> pd.DataFrame:
+    """The same for an equation that was not fitted here. Its levels and ranges are those of the `sample`."""
+    encodings = {}
+    for name in equation.variables:
+        values = sample.data[name].dropna()
+        found = [] if is_numeric(values) else sorted(map(as_text, values.unique()))
+        encodings[name] = Encoding(Term(name), levels=tuple(found))
+    return _table(encodings, sample).assign(finite=True, event=sample.outcome.label, **support.least())
+
+
+def _table(encodings: Mapping[str, Encoding], sample: Sample) -> pd.DataFrame:
     rows = []
-    for name, typical in typical_row(model).iloc[0].items():
-        encoding = model.design.encodings.get(str(name))
-        if encoding and encoding.levels:
+    for name, encoding in encodings.items():
+        column = sample.data[name].dropna()
+        typical = typical_value(encoding, column)
+        if encoding.levels:
             about = {"variable": name, "kind": "factor"}
             rows += [about | {"level": level, "typical": int(level == typical)} for level in encoding.levels]
             continue
-        values = np.sort(model.sample.data[name].dropna().to_numpy(dtype=float))
+        values = np.sort(column.to_numpy(dtype=float))
         kind = "yes_no" if np.isin(values, [0, 1]).all() else "whole" if (values % 1 == 0).all() else "number"
         low, high = usual_range(values, 1)
         rows.append({"variable": name, "kind": kind, "typical": typical, "low": low, "high": high, "_sorted": values})
-    table = pd.DataFrame(rows, columns=[*COLUMNS, "_sorted"])
-    return table.assign(finite=not model.fit.separated, event=model.sample.outcome.label, **model.support.least())
+    return pd.DataFrame(rows, columns=[*COLUMNS, "_sorted"])
 
 
 def usual_range(values: Floats, fewest: int) -> tuple[float, float]:

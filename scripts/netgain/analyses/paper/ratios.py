@@ -82,8 +82,15 @@ def _sizes(model: Model, encoding: Encoding, ends: pd.DataFrame) -> dict[str, fl
     return dict(zip(SIZES, sizes.min(axis=0), strict=True))
 
 
-def step_words(row: Any) -> str:
-    """What a row of `ratios` compares."""
-    if pd.notna(row.level):
-        return f"{row.level} against {row.reference_level}"
-    return "–" if pd.isna(row.value) else f"{row.value:.4g} against {row.reference:.4g}"
+def step_words(table: pd.DataFrame, inputs: pd.DataFrame) -> list[str]:
+    """What each row of `ratios` compares. The table `inputs` says which variables are yes/no."""
+    yes_no = set(inputs["variable"][inputs["kind"] == "yes_no"])
+
+    def words(variable: str, level: str, reference_level: str, value: float, reference: float) -> str:
+        if pd.notna(level):
+            return f"{level} against {reference_level}"
+        if variable in yes_no:
+            return "yes against no"
+        return "–" if pd.isna(value) else f"{value:.4g} against {reference:.4g}".replace("-", "−")
+
+    return [words(*row) for row in table[["variable", "level", "reference_level", "value", "reference"]].to_numpy()]

@@ -1,12 +1,18 @@
 """What the columns of the paper's tables are. `models` and `baseline` both take these declarations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from netgain.analyses.paper.competing import HAZARD_COLUMNS, TwoCauses, steps_table, table_steps
 from netgain.analyses.paper.inputs import usual_range
 from netgain.analyses.paper.table_one import CENSORED, EVERYONE, QUARTILES, shares_and_differences
+from netgain.core.frames import by_model, named_groups
 from netgain.release.declaration import PUBLIC, Table
-from netgain.release.rounding import significant
+from netgain.release.rounding import RISK_TOLERANCE, significant
+
+_PIECES = (1, 2, 4, 8, 16, 32)
 
 
 def _table_one(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
@@ -42,6 +48,24 @@ def _inputs(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     return table.assign(low=low, high=high)
 
 
+def _cause_hazards(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
+    """A step is one patient's event, so the steps give way to a few straight pieces."""
+    pieces = {name: _pieces(own["_causes"].iloc[0], min_cell) for name, own in named_groups(table, "model")}
+    return by_model(pieces, HAZARD_COLUMNS)
+
+
+def _pieces(causes: TwoCauses, min_cell: int) -> pd.DataFrame:
+    """The fewest that keep every risk close, each resting on enough events of both causes. Else one blank row."""
+    for count in _PIECES:
+        events, competing = causes.events_in_pieces(count)
+        if (events < min_cell).any() or ((competing > 0) & (competing < min_cell)).any():
+            break
+        table = steps_table(causes.pieces(count)).apply(significant)
+        if causes.error_of_steps(table_steps(table)) <= RISK_TOLERANCE / 2:
+            return table
+    return pd.DataFrame(np.nan, index=[0], columns=HAZARD_COLUMNS)
+
+
 EQUATION = Table(labels="sample model variable kind level transform", coefficients="knot coefficient")
 RATIOS = Table(
     labels="model cause variable level reference_level",
@@ -58,6 +82,8 @@ EXHIBITS = {
     ),
     "odds_ratios": RATIOS,
     "equation": EQUATION,
+    "further_equations": replace(EQUATION, labels=f"cause {EQUATION.labels}"),
+    "cause_hazards": Table(labels="model _causes", estimates="*_before *_step", prepare=_cause_hazards),
     "inputs": Table(
         labels="model variable kind level event _sorted",
         descriptives="typical low high",
