@@ -19,8 +19,32 @@ labels: # the reader's words in the report and the figures
   mgus: MGUS
   crp: CRP
   sbp: Systolic pressure
+  igg: IgG
+  iga: IgA
+  igm: IgM
+  marker: marker X
+  status: relapse
   linear_ig: the model with linear immunoglobulins
   full: the model with splines throughout
+  m_linear: the model with linear M-protein
+  m_3: the model with 3 knots for M-protein
+  m_5: the model with 5 knots for M-protein
+  validation: death in two hospitals
+  gaps: death, with gaps in the data
+  elsewhere: the other hospital
+  v1: first structure
+  v2: second structure
+  v2_capped: second structure, capped
+  rho_A: Marrow predictors
+  d_malig_chemo: Malignancy with chemotherapy
+  d_chemo_neut: Chemotherapy with neutropenia
+  d_neut_lymph: Neutropenia with lymphopenia
+  d_chemo_lymph: Chemotherapy with lymphopenia
+  rho_A_steroid: Marrow predictors with steroids
+  rho_A_cmv: Marrow predictors with CMV
+  rho_steroid_cmv: Steroids with CMV
+  rho_prior: Prior mould disease with all
+  fisher_2017: Fisher 2017
   four: four variants
   five: five variants
   CLEC7A_AG: CLEC7A (A-G)

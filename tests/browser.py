@@ -1,7 +1,9 @@
 """Headless Chromium, driven over its DevTools pipe, so that a test can press real keys."""
 
+import html
 import json
 import os
+import re
 import shutil
 import subprocess
 from itertools import count
@@ -70,3 +72,16 @@ class Browser:
         text = {"Enter": "\r"}.get(key, "" if key in _KEY_CODES else key)
         self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **about)
         self.call("Input.dispatchKeyEvent", type="keyUp", **about)
+
+
+def raw_names(page):
+    """The names with an underscore, and the codes of outcomes, that a reader or a screen reader meets in this HTML.
+
+    What is set as code may have them, and so may the name of a file or a dotted config key.
+    """
+    page = re.sub(r"(?s)<(style|script|code)\b.*?</\1>", " ", page)
+    spoken = re.findall(r'(?:alt|aria-label)="([^"]*)"', page)
+    text = html.unescape(" ".join([re.sub(r"<[^>]*>", " ", page), *spoken]))
+    return set(
+        re.findall(r"(?<![\w./])[^\W_]+_\w+(?![\w/]|\.\w)|risks? (?:are those )?of \w+ >?= ", text, re.IGNORECASE)
+    )

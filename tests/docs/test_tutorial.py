@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from browser import raw_names
 from manual import TUTORIAL, blocks, commands, typed
 from support import ROOT, Study, checked
 
@@ -70,8 +71,6 @@ def test_the_figures_quoted_are_those_of_the_run(run):
         f"| {per_1000(added.corrected)} | All rows | All rows |",
         f"| {per_1000(recorded.corrected)} | All rows | The complete rows |",
         f"| {per_1000(dropped.corrected)} | The complete rows | The complete rows |",
-        f"is {per_1000(useful.net_benefit)} under",
-        f"and {per_1000(row('models/marker/verdict').net_benefit)} beside the marker's",
         f"expected deaths is {performance('with_marker', 'oe_ratio'):.2f}",
         f"calibration slope {performance('with_marker', 'calibration_slope'):.2f}",
     ]
@@ -92,4 +91,5 @@ def test_the_report_has_the_parts_that_the_reader_is_sent_to(run):
     report = (folder / "work/exact/report.html").read_text()
     parts = ["Cohort", "More figures, tables and files", "What is missing", "Decision curves", "Cautions"]
     assert not [part for part in parts if part not in report]
+    assert not raw_names(report)
     assert (folder / "results/tables.xlsx").is_file()

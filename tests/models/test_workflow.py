@@ -18,7 +18,7 @@ def test_the_demo_is_labelled_simulated_and_an_edit_reruns_only_its_step(study):
     assert b"simulated" in results["results/models/mgus/equations.txt"]
     for words in (
         "Simulated data",
-        "The model full fits better than the model linear ig",
+        "The full model fits better than the “linear ig” model",
         "p-value is approximate",
         "every deviation to 0",
     ):

@@ -8,25 +8,40 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from browser import raw_names
 from netgain.figures.export import render
 from netgain.figures.forest import forest
+from netgain.figures.png import for_screen, png_bytes
 from netgain.figures.style import panels, percent_axis, words
-from netgain.labels import capital, for_other_data, if_name, in_sentence, label, labelled, model, outcome, row, rows
+from netgain.labels import (
+    capital,
+    event,
+    for_other_data,
+    if_name,
+    in_sentence,
+    label,
+    labelled,
+    model,
+    outcome,
+    row,
+    rows,
+)
 from netgain.report.answers import Answer, Gain
 from netgain.report.gain_chart import gain_chart
 from netgain.report.opening import opening
 from netgain.report.page import report_html
-from netgain.report.parts import Listing, Results, Section
+from netgain.report.parts import Listing, Results, Section, relabel
 from netgain.report.references import identity, in_full, works
+from netgain.report.terms import formula_words
 from netgain.report.wording import worded
 from support import ROOT
 
 LABELS = {"crp": "CRP", "age": "Age (years)", "SCORE_4": "Prior disease", "stage": "Stage", "row": "admission"}
 
 
-def part(kind, *, synthetic=False, **keys):
+def part(kind, *, synthetic=False, settings=None, **keys):
     keys = {"title": kind, "verdict": "", "exhibits": [], "methods": "", "answers": {kind: "Yes."}} | keys
-    return Results(kind, None, [], {}, synthetic), Section(**keys)
+    return Results(kind, None, [], settings or {}, synthetic), Section(**keys)
 
 
 def page(*sections):
@@ -57,14 +72,14 @@ def test_a_cell_is_labelled_only_if_it_is_wholly_a_term(name, expected):
 def test_a_sentence_keeps_its_english_its_keys_and_its_file_names():
     text = "At this stage SCORE_4 matters; see `SCORE_4`, cohort.SCORE_4, SCORE_4.csv and SCORE_41."
     with labelled(LABELS):
-        assert in_sentence(text) == text.replace("stage SCORE_4", "stage Prior disease")
+        assert in_sentence(text) == text.replace("stage SCORE_4", "stage Prior disease").replace("_41", " 41")
     with labelled({"x_1": "the x_1 score"}):
         assert in_sentence(f"{label('x_1')} or x_1") == "the x_1 score or the x_1 score"
 
 
 def test_without_labels_the_words_are_plain():
     plain = [model("with_marker"), model("old_score"), outcome(), rows("patients")]
-    assert plain == ["the model with the marker", "the model old score", "the outcome", "patients"]
+    assert plain == ["the model with the marker", "the “old score” model", "the outcome", "patients"]
     with labelled({"row": "biopsy", "rows": "biopsies", "outcome": "death", "with_marker": "eGFR model"}):
         assert [row(), rows(), outcome(), capital(model("with_marker"))] == [
             "biopsy",
@@ -72,6 +87,34 @@ def test_without_labels_the_words_are_plain():
             "death",
             "eGFR model",
         ]
+
+
+def test_without_labels_no_raw_name_is_left_but_what_must_be_typed_or_looked_up():
+    frame = pd.DataFrame(
+        {"model": ["old_score"], "sample": ["development"], "term": ["log(c_rp):ward=b"], "id": ["A_1"]}
+    )
+    table = relabel(frame, model="Model", sample="Sample", term="Term", id="In the file")
+    results, section = part(
+        "dca",
+        exhibits=[Listing("t", table, "Of prior_stroke.", verbatim=["In the file"])],
+        cautions=["Raise `n_draws` or layer.n_draws, and see added_value.csv."],
+        methods=f"Risks are those of {event('heart_failure = 1')}, from {formula_words('y ~ I(b_mi / 5)')}.",
+    )
+    assert raw_names(page((results, section))) == {"prior_stroke", "c_rp"}
+    html = page((results, worded(section)))
+    assert not raw_names(html)
+    assert "<td>old score model</td><td>main sample</td><td>log(c rp) × ward: b</td><td><code>A_1</code></td>" in html
+    assert "Raise <code>n_draws</code> or layer.n_draws, and see added_value.csv." in html
+    assert "Risks are those of heart failure, from b mi / 5." in html
+
+
+def test_a_large_figure_is_embedded_as_its_small_copy():
+    noise = np.random.default_rng(1).integers(0, 256, (30, 2200, 4), dtype=np.uint8)
+    small = png_bytes(noise[:2], 300, "Ünïcode.")
+    assert for_screen(small) == (small, "Ünïcode.")
+    large = png_bytes(noise, 300, "Noise.")
+    assert np.array_equal(Image.open(io.BytesIO(large)), noise[..., :3])
+    assert Image.open(io.BytesIO(for_screen(large)[0])).size == (1100, 15)
 
 
 def test_the_cohorts_outcome_and_row_are_not_those_of_another_file():
@@ -122,13 +165,14 @@ def test_a_forest_plot_is_described_row_by_row():
     assert text == "Forest plot: Odds. Each row gives Term, OR. Age (years), 2. sex, 3."
 
 
-def test_what_was_observed_leads_and_background_is_folded():
+def test_the_cohort_leads_and_background_is_folded():
     def order(*sections):
         return [[asked.question for asked in group] for group in opening(sections)]
 
     kinds = ["dca", "evidence", "layer", "sweeps", "models", "meta"]
-    assert order(*map(part, kinds)) == [["models", "dca", "meta", "layer", "sweeps"], ["evidence"]]
-    assert order(part("dca", synthetic=True), part("meta")) == [["meta", "dca"], []]
+    assert order(*map(part, kinds)) == [["models", "layer", "sweeps", "dca", "meta"], ["evidence"]]
+    elsewhere = [part("models", synthetic=True, settings={"other_data": True}), part("meta")]
+    assert order(*elsewhere, part("dca", synthetic=True)) == [["dca", "meta", "models"], []]
     assert order(part("kinetics")) == [["kinetics"], []]
     layer = part("layer", answers={"first": Answer("Yes."), "detail": "1 to 2.", "second": Answer("No.")})
     assert order(layer) == [["first", "second"], ["detail"]]

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 from openpyxl import load_workbook
 
 import browser
+from netgain.pipeline.ending import Summary, ending, report_places
 from netgain.tables.writer import read_result
 from support import REFERENCE, ROOT, Study, demo_config
 
@@ -90,6 +91,17 @@ def test_the_report_opens_with_the_answer_says_what_is_simulated_and_stands_alon
     # A figure that has nothing to show is one line of text, 252 pixels high, and stays out of the report.
     heights = [int.from_bytes(path.read_bytes()[20:24]) for path in demo.folder.glob("results/**/*.png")]
     assert page.count("<img") == sum(height != 252 for height in heights)
+
+
+def test_no_raw_name_reaches_the_reader(demo):
+    pages = [demo.folder / "results/report.html", *demo.folder.glob("results/**/calculator.html")]
+    assert not browser.raw_names("".join(page.read_text() for page in pages))
+
+
+def test_the_run_ends_with_the_cohorts_questions_on_one_screen(demo):
+    lines = ending(Summary.read(demo.folder / "work/summary.json"), [], report_places(1), height=40, width=100)
+    assert lines[1].startswith("Does the marker reach the clinically important gain?")
+    assert "Model comparison: relapse (simulated data)" in lines
 
 
 def test_the_workbook_has_the_reports_tables_as_numbers(demo):

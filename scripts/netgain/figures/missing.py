@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from netgain import labels
 from netgain.figures import style
 
 _ACROSS = 3
@@ -26,8 +27,8 @@ def imputation_figure(table: pd.DataFrame) -> Figure:
     figure, axes = style.panels(down, across, height=0.05 + down * max(0.2, 0.1 + 0.025 * most_levels))
     for panel, ((sample, column), rows) in zip(axes, shown, strict=False):
         _draw(panel, rows)
-        where = f"\nin {style.words(sample, 28)}" if table["sample"].nunique() > 1 else ""
-        panel.set_title(style.words(column, 28) + where)
+        where = f"\nin {labels.sample(sample)}" if table["sample"].nunique() > 1 else ""
+        panel.set_title(labels.capital(style.words(column, 28)) + where)
     for panel in axes[len(shown) :]:
         panel.remove()
     if len(groups) > len(shown):

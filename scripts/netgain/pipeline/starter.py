@@ -11,6 +11,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from netgain.errors import InputError, Problems
+from netgain.labels import RESERVED
 from netgain.pipeline.survey import Survey
 from netgain.regression.expression import NAME
 from netgain.regression.formula import parse_formula
@@ -58,6 +59,7 @@ def starter_config(choices: Choices, folder: Path) -> tuple[str, Survey, list[st
     thresholds = choices.thresholds or _thresholds_near(_event_rate(choices, survey))
     scales = survey.scales(choices.predictors)  # the cohort takes these only if a formula names them
     path = choices.export.resolve()
+    named = dict.fromkeys([*choices.predictors, *_marker_columns(choices.markers)])
     environment = Environment(
         loader=PackageLoader("netgain.pipeline", "."),
         undefined=StrictUndefined,
@@ -69,6 +71,7 @@ def starter_config(choices: Choices, folder: Path) -> tuple[str, Survey, list[st
         choices=choices,
         data=(path.relative_to(folder.resolve()) if path.is_relative_to(folder.resolve()) else path).as_posix(),
         kinds=survey.kinds,
+        named=[name for name in named if name not in RESERVED and name.strip("_ ")],
         guesses=guesses,
         follow_up=survey.follow_up,
         non_events=_non_events(choices, survey),

@@ -53,6 +53,7 @@ class Missing:
         shown = relabel(missing.assign(**rates).replace({"method": _METHODS}), **first, **headers)
         yield Listing("missing", shown, "What is missing. Where the two event rates differ, complete rows mislead.")
         patterns = relabel(self.results.table("missing_patterns", text=_TEXT), **first, pattern="Missing", rows="Rows")
+        patterns["Missing"] = patterns["Missing"].replace("complete", "nothing")
         yield Listing("missing_patterns", patterns, "The commonest sets of columns that a row lacks.")
         if len(self.summary):
             caption = "Imputed beside observed values. They rightly differ if rows with gaps differ in other ways."
@@ -72,7 +73,11 @@ def how_used(*, fitted: bool, resampled: bool) -> Iterator[tuple[str, str | None
     """Each sentence of what was done with the imputed sets, with the work that it cites."""
     if fitted:
         yield "Fits to sets imputed with the outcome were pooled by Rubin's rules (Rubin 1987).", RUBIN
-    yield "A row's risk was its mean over sets imputed without the outcome.", None
+    yield (
+        "A row's risk was its mean over sets imputed without the outcome, from the model's own predictors and any "
+        "auxiliary columns and subgroups.",
+        None,
+    )
     if fitted and resampled:
         yield "Each bootstrap resample was imputed anew before the refit (Wahl et al. 2016).", WAHL
 

@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from netgain.report.answers import Answer
 from netgain.report.parts import Results, Section
 
-# The sections that say whether decisions would change. What was seen in patients comes before what was simulated,
-# and a marker or model that the user set out to judge comes before the model that it builds on.
-_LEADING = ("models", "dca", "meta", "layer", "sweeps")
+# The sections that say whether decisions would change. A marker or model that the user set out to judge comes before
+# the model that it builds on, and a marker that was measured before one that was simulated.
+_LEADING = ("models", "layer", "sweeps", "dca", "meta")
 _MOST_SHOWN = 8
 
 
 @dataclass(frozen=True)
 class Asked:
-    """A question, its answer, and the analysis that gave it."""
+    """A question, its answer, and the analysis that gave it, with the `title` of its section."""
 
     results: Results
+    title: str
     question: str
     answer: Answer
 
@@ -28,7 +29,7 @@ def opening(sections: Sequence[tuple[Results, Section]]) -> tuple[list[Asked], l
     of a study that would otherwise open with too many.
     """
     main = [(results, section) for results, section in sections if results.kind in _LEADING and section.answers]
-    main.sort(key=lambda pair: (pair[0].synthetic, _LEADING.index(pair[0].kind)))
+    main.sort(key=lambda pair: _rank(pair[0]))
     background = [asked for pair in sections if pair[0].kind not in _LEADING for asked in _asked(*pair)]
     crowded = (
         sum(isinstance(answer, Answer) for _, section in main for answer in section.answers.values()) > _MOST_SHOWN
@@ -42,8 +43,20 @@ def opening(sections: Sequence[tuple[Results, Section]]) -> tuple[list[Asked], l
     return (shown, folded + background) if shown else (background, [])
 
 
+def is_of_cohort(results: Results) -> bool:
+    """False for an analysis of a file of its own."""
+    if results.kind == "meta":
+        return bool(results.settings.get("from_cohort"))
+    return not results.settings.get("other_data")
+
+
+def _rank(results: Results) -> tuple[bool, bool, int]:
+    """The cohort is the study's subject. Among the other files, real patients come before simulated ones."""
+    return not is_of_cohort(results), results.synthetic, _LEADING.index(results.kind)
+
+
 def _asked(results: Results, section: Section) -> list[Asked]:
     return [
-        Asked(results, question, answer if isinstance(answer, Answer) else Answer(answer))
+        Asked(results, section.title, question, answer if isinstance(answer, Answer) else Answer(answer))
         for question, answer in section.answers.items()
     ]

@@ -2,19 +2,19 @@
 
 import base64
 import hashlib
-import io
+import html
+import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 from importlib import import_module
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
+from markupsafe import Markup
 
+from netgain.figures.png import for_screen
 from netgain.labels import for_other_data, labelled
 from netgain.report.gain_chart import gain_chart
 from netgain.report.horizon import at_horizon
@@ -22,9 +22,8 @@ from netgain.report.opening import opening
 from netgain.report.parts import Calculator, Listing, Picture, Results, Section, number
 from netgain.report.references import in_full
 from netgain.report.wording import worded
-from netgain.tables.workbook import frame_rows, workbook_bytes
+from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 
-_PIXELS = 1100
 _ROWS_SHOWN = 60
 _SHEET_NAME = 31
 
@@ -49,21 +48,15 @@ def _anchor(results: Results) -> str:
     return "_".join(filter(None, [results.kind, results.name]))
 
 
-def _embedded(path: Path) -> str:
-    """A screen-sized copy with a palette, a fifth of the print version's bytes."""
-    with Image.open(path) as image:
-        small = image.convert("RGB").reduce(max(1, round(image.width / _PIXELS)))
-    out = io.BytesIO()
-    indexed = small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-    # The background is averaged with the palest tints, and would show as grey on the page.
-    indexed.putpalette([255 if level > 250 else level for level in indexed.getpalette() or ()])
-    indexed.save(out, "png")
-    return "data:image/png;base64," + base64.b64encode(out.getvalue()).decode()
+def _image(picture: Picture) -> Markup:
+    png, description = for_screen(picture.path.read_bytes())
+    source = Markup(base64.b64encode(png).decode())  # nothing in it needs escaping
+    return Markup('<img src="data:image/png;base64,{}" alt="{}">').format(source, description or picture.caption)
 
 
-def _description(path: Path) -> str:
-    with Image.open(path) as image:
-        return image.info.get("Description", "")
+def _prose(text: str) -> Markup:
+    """What stands in backticks is set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text)))
 
 
 def _cell(value: object) -> str:
@@ -72,8 +65,20 @@ def _cell(value: object) -> str:
     return value if isinstance(value, str) else number(value)
 
 
-@cache
-def _templates() -> Environment:
+def _table(listing: Listing) -> Markup:
+    """Its first rows. The template would take several times as long over this many cells."""
+    heads = []
+    columns = []
+    for header, column in listing.frame.items():
+        kind = ' class="n"' if pd.api.types.is_numeric_dtype(column.dtype) else ""
+        cell = "<td><code>{}</code></td>" if header in listing.verbatim else f"<td{kind}>{{}}</td>"
+        heads.append(f'<th scope="col"{kind}>{html.escape(str(header))}</th>')
+        columns.append([cell.format(html.escape(_cell(value))) for value in column.tolist()[:_ROWS_SHOWN]])
+    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in zip(*columns, strict=True))
+    return Markup(f"<table>\n<thead><tr>{''.join(heads)}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>")
+
+
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("netgain.report", "."),
         autoescape=True,
@@ -81,12 +86,9 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"anchor": _anchor, "embedded": _embedded, "cell": _cell}
-    environment.filters |= {"description": _description, "chart": gain_chart}
-    environment.tests |= {
-        "picture": lambda x: isinstance(x, Picture),
-        "numeric": pd.api.types.is_numeric_dtype,
-    }
+    environment.filters |= {"anchor": _anchor, "image": _image, "table": _table, "cell": _cell}
+    environment.filters |= {"prose": _prose, "chart": gain_chart}
+    environment.tests["picture"] = lambda exhibit: isinstance(exhibit, Picture)
     # The browser runs our one script, known by its hash, and no other.
     script = files("netgain.report").joinpath("calculator.js").read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
@@ -95,9 +97,15 @@ def _templates() -> Environment:
     return environment
 
 
+# Compiled on import, so that the jobs of one run share the work.
+_TEMPLATES = _environment()
+_CALCULATOR = _TEMPLATES.get_template("calculator.html.j2")
+_REPORT = _TEMPLATES.get_template("report.html.j2")
+
+
 def calculator_html(calculator: Calculator, *, simulated: bool) -> str:
     """A page of its own."""
-    return _templates().get_template("calculator.html.j2").render(calculator=calculator, simulated=simulated)
+    return _CALCULATOR.render(calculator=calculator, simulated=simulated)
 
 
 def report_html(
@@ -107,22 +115,16 @@ def report_html(
     which_copy: str,
 ) -> str:
     answers, other_answers = opening(sections)
-    return (
-        _templates()
-        .get_template("report.html.j2")
-        .render(
-            sections=sections,
-            answers=answers,
-            other_answers=other_answers,
-            references=sorted(
-                {in_full(work) for _, section in sections for work in section.references}, key=str.casefold
-            ),
-            inputs=sorted({item for record in provenance for item in record["data"].items()}),
-            code=provenance[0] if provenance else None,
-            leftovers=leftovers,
-            which_copy=which_copy,
-            rows_shown=_ROWS_SHOWN,
-        )
+    return _REPORT.render(
+        sections=sections,
+        answers=answers,
+        other_answers=other_answers,
+        references=sorted({in_full(work) for _, section in sections for work in section.references}, key=str.casefold),
+        inputs=sorted({item for record in provenance for item in record["data"].items()}),
+        code=provenance[0] if provenance else None,
+        leftovers=leftovers,
+        which_copy=which_copy,
+        rows_shown=_ROWS_SHOWN,
     )
 
 

@@ -1,16 +1,28 @@
 """What a section gives to the report. All of it is plain text and tables; the page escapes it."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from netgain import labels
 from netgain.release.folders import SHARED, in_folder, rounding_note
 from netgain.report.answers import Answer
 from netgain.tables.writer import read_result
+
+_CAUSES = {"competing": "competing cause"}
+_STRATEGIES = {"all": "treating everyone", "none": "treating no one"}
+_WORDS: dict[str, Callable[[str], str]] = {
+    "model": labels.model,
+    "base": labels.model,
+    "sample": labels.sample,
+    "strategy": lambda name: _STRATEGIES.get(name) or labels.model(name),
+    "cause": lambda name: _CAUSES.get(name, name),
+}
 
 
 @dataclass(frozen=True)
@@ -24,12 +36,16 @@ class Picture:
 
 @dataclass(frozen=True)
 class Listing:
-    """A short table with readable headers and unrounded numbers. It is also the workbook's sheet `name`."""
+    """A short table with readable headers and unrounded numbers. It is also the workbook's sheet `name`.
+
+    `verbatim` has the headers of columns that quote a file, and so are not put into the reader's words.
+    """
 
     name: str
     frame: pd.DataFrame
     caption: str
     key: bool = False
+    verbatim: Collection[str] = ()
 
 
 @dataclass(frozen=True)
@@ -49,7 +65,7 @@ class Calculator:
 
     caption: str
     fields: list[Field]
-    models: Mapping[str, Mapping[str, Any]]
+    models: Mapping[str, Mapping[str, object]]
     threshold: float
 
 
@@ -65,6 +81,8 @@ class Section:
         Questions and their answers for the top of the report, the main one first.
     alarms
         What must not be missed, such as a fit that has not converged. Shown here and in the report's banner.
+    alarms_as_logged
+        The same before they were put into the reader's words, as the steps' logs and the terminal have them.
     methods, references
         A paragraph for a paper with this run's settings, and the works that it cites.
     paper, calculator
@@ -81,6 +99,7 @@ class Section:
     answers: Mapping[str, Answer | str] = field(default_factory=dict)
     paper: list[Picture | Listing] = field(default_factory=list)
     calculator: Calculator | None = None
+    alarms_as_logged: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -123,15 +142,29 @@ class Results:
         return Path(in_folder((self.folder / file).as_posix(), self.root))
 
     def table(self, name: str, *, text: Collection[str] = ()) -> pd.DataFrame:
-        return read_result(self._declared(f"{name}.csv"), text=text)
+        """Read once, however often it is asked for. The caller may change what it gets."""
+        key = (name, *text)
+        if key not in self._tables:
+            self._tables[key] = read_result(self._declared(f"{name}.csv"), text=text)
+        return self._tables[key].copy(deep=False)
+
+    @cached_property
+    def _tables(self) -> dict[tuple[str, ...], pd.DataFrame]:
+        return {}
 
     def picture(self, name: str, caption: str, *, key: bool = False) -> Picture:
         return Picture(self._declared(f"{name}.png"), caption, key)
 
 
 def relabel(frame: pd.DataFrame, **headers: str) -> pd.DataFrame:
-    """The named columns under readable headers."""
-    return frame[list(headers)].rename(columns=headers)
+    """The named columns under readable headers, with models, samples and causes in the reader's words."""
+    table = frame[list(headers)]
+    for name in _WORDS.keys() & headers:
+        table[name] = [
+            labels.bare(_WORDS[name](cell)) if isinstance(cell, str) else cell for cell in frame[name].tolist()
+        ]
+    table.columns = pd.Index(headers.values())
+    return table
 
 
 def number(value: Any, digits: int = 3) -> str:

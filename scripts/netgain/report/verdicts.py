@@ -1,14 +1,13 @@
 """The verdicts in words. Each sentence follows the table's verdict columns, which were decided on exact figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from netgain.core.frames import named_groups
-from netgain.core.mcid import Mcid
+from netgain.core.mcid import NO_TARGET, Mcid
 from netgain.errors import listing
-from netgain.labels import capital, label
-from netgain.regression.formula import parse_formula
+from netgain.labels import capital
 from netgain.report.answers import Answer, Gain
 from netgain.report.mcid import standard
 from netgain.report.parts import Listing, number, percent, relabel
@@ -22,12 +21,6 @@ TOO_FEW = "Too few patients or events stand behind this answer to share it."
 
 def per_1000(value: float) -> str:
     return number(1000 * value, 2)
-
-
-def marker_words(terms: Sequence[str]) -> str:
-    """What would have to be measured for these terms: "CRP" for log(crp). An interaction stays a term."""
-    formula = parse_formula(" + ".join(terms))
-    return listing(map(label, terms if formula.interactions else formula.variables))
 
 
 def at(thresholds: Iterable[float]) -> str:
@@ -63,8 +56,6 @@ def usefulness_answer(rows: pd.DataFrame, model: str, interval: float, unit: str
     for flags, words in (("everyone", "everyone"), ("no_one", "no one")):
         if len(thresholds := rows["threshold"][rows["flags"] == flags]):
             numbers.append(f"At {at(thresholds)} it flags {words}, which is the same as treating {words}.")
-    if fitted and first["flags"] != "some" and first["gain"] < 0:
-        numbers.append("Any loss beyond that is the correction for optimism: refits to other samples flag differently.")
     gains = [
         Gain(
             f"At {percent(row['threshold'])}, over {DEFAULTS[row['default']]}", row["gain"], row["lower"], row["upper"]
@@ -95,10 +86,13 @@ def added_value_answer(
     numbers = [f"The gain in net benefit{corrected} is {gain}."]
     if first["harm"]:
         numbers.append(f"The harm of testing, {per_1000(first['harm'])} per 1,000, is taken off before it is judged.")
-    whose = standard(mcid, capped=first["mcid_rule"] == "half_of_perfect")
-    numbers.append(f"To matter it must reach {per_1000(first['mcid'])}, by {whose}.")
-    if first["mcid"] == 0 and first["mcid_rule"] == "fraction":
-        numbers.append("With hardly a case found so far, that asks for nothing: `tests_per_case` sets a real standard.")
+    if first["mcid_rule"] == NO_TARGET:
+        numbers.append(
+            "Without it hardly a case is found there, so the convention sets no target; `tests_per_case` would set one."
+        )
+    else:
+        whose = standard(mcid, capped=first["mcid_rule"] == "half_of_perfect")
+        numbers.append(f"To matter it must reach {per_1000(first['mcid'])}, by {whose}.")
     if first["mcid_rule"] == "beyond_perfect":
         numbers.append(
             f"Even a perfect test would add only {per_1000(first['perfect_gain'])}, which falls short of that."
@@ -116,9 +110,14 @@ def added_value_answer(
     sentence = f"{subject} {finding} at a threshold of {percent(first['threshold'])}{tests}{enough}."
     gains = [
         Gain(f"At {percent(row['threshold'])}", row["corrected"], row["lower"], row["upper"], row["mcid"] + row["harm"])
-        for _, row in rows[:_MOST_DRAWN].iterrows()
+        for _, row in rows.assign(mcid=targets(rows))[:_MOST_DRAWN].iterrows()
     ]
     return Answer(sentence, " ".join(numbers), gains, f"{percent(interval)} confidence interval")
+
+
+def targets(rows: pd.DataFrame) -> pd.Series:
+    """The gain that would matter in each row of added_value.csv; NaN where none is set."""
+    return rows["mcid"].mask(rows["mcid_rule"] == NO_TARGET)
 
 
 def usefulness_words(row: pd.Series) -> str:
@@ -155,7 +154,7 @@ def _enough(direction: str, verdict: str) -> str:
 
 def in_thousands(rows: pd.DataFrame, *measures: str) -> pd.DataFrame:
     """For a listing: the measures per 1,000, and the threshold as a percentage."""
-    scaled = {name: 1000 * rows[name].astype(float) for name in measures}
+    scaled = {name: 1000 * rows[name].to_numpy(dtype=float) for name in measures}
     return rows.assign(threshold=rows["threshold"].map(percent), **scaled)
 
 
@@ -163,9 +162,9 @@ def verdict_listing(
     name: str, rows: pd.DataFrame, caption: str, first: Mapping[str, str], *, key: bool = False
 ) -> Listing:
     """verdict.csv for a reader, after the columns `first`."""
-    shown = in_thousands(rows, "net_benefit", "gain", "lower", "upper").replace(
-        {"default": DEFAULTS, "verdict": _VERDICTS}
-    )
+    shown = in_thousands(rows, "net_benefit", "gain", "lower", "upper")
+    shown["default"] = rows["default"].map(DEFAULTS.get, na_action="ignore")
+    shown["verdict"] = rows["verdict"].map(_VERDICTS.get, na_action="ignore")
     headers = {"threshold": "Threshold", "net_benefit": "Net benefit", "default": "Better default", "gain": "Gain"}
     return Listing(
         name, relabel(shown, **first, **headers, lower="Lower", upper="Upper", verdict="Verdict"), caption, key
@@ -176,7 +175,8 @@ def added_value_listing(
     name: str, rows: pd.DataFrame, caption: str, first: Mapping[str, str], *, key: bool = False
 ) -> Listing:
     """added_value.csv for a reader, after the columns `first`."""
-    shown = in_thousands(rows, "corrected", "lower", "upper", "harm", "mcid").replace({"verdict": _ENOUGH})
+    shown = in_thousands(rows.assign(mcid=targets(rows)), "corrected", "lower", "upper", "harm", "mcid")
+    shown["verdict"] = rows["verdict"].map(_ENOUGH.get, na_action="ignore")
     headers = {"threshold": "Threshold", "corrected": "Gain", "lower": "Lower", "upper": "Upper"}
     headers |= {"harm": "Harm"} if rows["harm"].any() else {}
     headers |= {"tests_per_case": "Tests per case", "mcid": "Would matter", "verdict": "Verdict"}

@@ -1,6 +1,7 @@
-"""A section with the reader's labels in place of the names that it still holds."""
+"""A section with the reader's words in place of the names that it still holds."""
 
 from dataclasses import replace
+from functools import cache
 
 import pandas as pd
 
@@ -10,15 +11,17 @@ from netgain.report.parts import Listing, Picture, Section
 
 
 def worded(section: Section) -> Section:
-    """Call it with the labels in force. The methods keep their names, since they quote formulas."""
+    """Call it with the labels in force."""
     return replace(
         section,
         title=in_sentence(section.title),
         verdict=in_sentence(section.verdict),
         exhibits=list(map(_exhibit, section.exhibits)),
         paper=list(map(_exhibit, section.paper)),
+        methods=in_sentence(section.methods),
         cautions=list(map(in_sentence, section.cautions)),
         alarms=list(map(in_sentence, section.alarms)),
+        alarms_as_logged=section.alarms,
         answers={in_sentence(question): _answer(answer) for question, answer in section.answers.items()},
     )
 
@@ -32,17 +35,18 @@ def _answer(answer: Answer | str) -> Answer | str:
 
 def _exhibit(exhibit: Picture | Listing) -> Picture | Listing:
     if isinstance(exhibit, Listing):
-        exhibit = replace(exhibit, frame=_table(exhibit.frame))
+        exhibit = replace(exhibit, frame=_table(exhibit))
     return replace(exhibit, caption=in_sentence(exhibit.caption))
 
 
-def _table(frame: pd.DataFrame) -> pd.DataFrame:
-    table = frame.rename(columns=_cell)
-    for position, dtype in enumerate(frame.dtypes):
-        if not pd.api.types.is_numeric_dtype(dtype):
-            table.isetitem(position, frame.iloc[:, position].astype(object).map(_cell).to_numpy())
+def _table(listing: Listing) -> pd.DataFrame:
+    words = cache(lambda text: in_sentence(if_name(text)))
+    table = listing.frame.set_axis([words(str(header)) for header in listing.frame.columns], axis=1)
+    for position, (header, column) in enumerate(listing.frame.items()):
+        if header in listing.verbatim or pd.api.types.is_numeric_dtype(column):
+            continue
+        cells = column.tolist()
+        changed = [words(cell) if isinstance(cell, str) else cell for cell in cells]
+        if changed != cells:
+            table.isetitem(position, pd.array(changed, dtype=object))
     return table
-
-
-def _cell(value: object) -> object:
-    return if_name(value) if isinstance(value, str) else value

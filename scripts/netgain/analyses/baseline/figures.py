@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from netgain.figures.calibration import Calibration, draw_calibration, top_of
-from netgain.figures.forest import forest
+from netgain.figures.forest import forest, with_limits
 from netgain.figures.style import (
     BLUE,
     VERMILION,
@@ -25,9 +25,10 @@ def coefficients(table: pd.DataFrame, interval: float) -> Figure:
         return nothing_to_show("The model has an intercept only.")
     if slopes["estimate"].isna().all():
         return nothing_to_show("Too few patients or events to show these coefficients.")
-    shown = [_with_limits(*row) for row in slopes[["estimate", "lower", "upper"]].to_numpy()]
+    shown = [with_limits(*row) or "too few to share" for row in slopes[["estimate", "lower", "upper"]].to_numpy()]
     figure = forest(
         slopes,
+        with_legend=bool(slopes["published"].notna().any()),
         left=causes | {"Term": [words(term, 200) for term in slopes["term"]]},
         right={f"Refit ({interval:.0%} interval)": shown},
         xlabel="Log hazard ratio" if causes else "Log odds ratio",
@@ -39,12 +40,6 @@ def coefficients(table: pd.DataFrame, interval: float) -> Figure:
         axes.plot(slopes["published"], np.arange(len(slopes)), "x", color=VERMILION, label="Published")
         legend_below(figure)
     return figure
-
-
-def _with_limits(estimate: float, lower: float, upper: float) -> str:
-    if np.isnan(estimate):
-        return "too few to share"
-    return f"{estimate:.3g}" + (f" ({lower:.3g} to {upper:.3g})" if np.isfinite(lower) else "")
 
 
 def calibration(table: pd.DataFrame) -> Figure:

@@ -5,10 +5,12 @@ import pandas as pd
 from netgain.analyses.paper.report_exhibits import with_paper
 from netgain.analyses.survival.report import with_follow_up
 from netgain.errors import listing
+from netgain.labels import label
 from netgain.release.folders import BLANK_COEFFICIENTS
 from netgain.report.missing import how_used
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 from netgain.report.references import OPTIMISM
+from netgain.report.terms import formula_words
 
 _METRICS = {
     "auc": "AUC",
@@ -40,8 +42,8 @@ def section(results: Results) -> Section:
     if len(by_wald := coefficients["term"][coefficients["interval_method"] == "wald"]):
         remedy = "fewer terms" if cox or settings["penalty"] == "firth" else "baseline.penalty: firth, or fewer terms"
         cautions.append(
-            f"Some resamples have no finite estimate of {listing(by_wald.unique())}, so that interval is the Wald "
-            f"interval on the robust error, not the bootstrap's. Consider {remedy}."
+            f"Some resamples have no finite estimate of {listing(map(label, by_wald.unique()))}, so that interval is "
+            f"the Wald interval on the robust error, not the bootstrap's. Consider {remedy}."
         )
     if settings["penalty"] == "firth":
         cautions.append(
@@ -87,7 +89,9 @@ def section(results: Results) -> Section:
         results.picture("calibration", "Apparent calibration, in groups of the refit's risk."),
         Listing(
             "published_counts",
-            results.table("published_counts", text=["term"]).rename(columns=str.capitalize),
+            results.table("published_counts", text=["term"])
+            .replace("non_cases", "non-cases")
+            .rename(columns=str.capitalize),
             "The paper's counts against the rows before twin removal; the intercept stands for everyone.",
         ),
     ]
@@ -96,7 +100,8 @@ def section(results: Results) -> Section:
         if settings["penalty"] == "firth"
         else f"maximum {'partial ' * cox}likelihood"
     )
-    terms = settings["formula"] or " + ".join(coefficients["term"].unique()[1:])
+    named = coefficients["term"].unique()[1:]
+    terms = formula_words(settings["formula"]) if settings["formula"] else listing(map(label, named), len(named))
     errors = "standard errors clustered by patient" if settings["patient"] else "robust standard errors"
     methods = f"A {'Cox' if cox else 'logistic'} model ({terms}) was fitted by {method}, with {errors}."
     references = ["Firth D. Biometrika 1993;80:27-38."] if settings["penalty"] == "firth" else []

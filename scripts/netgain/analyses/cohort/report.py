@@ -90,6 +90,7 @@ def section(results: Results) -> Section:
                 "columns",
                 relabel(used, column="Column", treatment="Treatment"),
                 "The only columns that left the reading step.",
+                verbatim=["Column"],
             ),
             *joins.exhibits(),
             *missing.exhibits(),

@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from netgain.figures.forest import forest, forest_height
 from netgain.figures.style import INK, REFERENCE, legend_below, line, panels, point, words
 
+_TARGETS = {"prevalence": "Prevalence", "auc": "AUC"}
+
 
 def z_scores(targets: pd.DataFrame) -> Figure:
     """How far each structure is from each of the paper's figures."""
@@ -18,20 +20,27 @@ def z_scores(targets: pd.DataFrame) -> Figure:
         axes.plot(rows["z"], np.arange(len(rows)), **point(index), markerfacecolor="none", label=words(structure))
     for limit in (-2, 0, 2):
         axes.axvline(limit, **REFERENCE)
-    axes.set_yticks(range(len(names)), [words(name, 60) for name in names])
+    axes.set_yticks(range(len(names)), list(map(_target, names)))
     axes.set(xlabel="Standard errors from the published value", ylim=(len(names) - 0.5, -0.5))
     axes.grid(axis="y")
     legend_below(figure)
     return figure
 
 
+def _target(name: str) -> str:
+    group, _, predictor = name.partition(": ")
+    return _TARGETS.get(name) or f"{words(predictor, 50)}, in {group.replace('_', '-')}"
+
+
 def correlations(pairs: pd.DataFrame, structure: str) -> Figure:
     """The structure's latent correlations below the diagonal, and the cohort's above it."""
     pairs = pairs[pairs["structure"] == structure]
     names = pd.Index(pd.concat([pairs["predictor_1"], pairs["predictor_2"]]).unique())
-    first, second = names.get_indexer(pairs["predictor_1"]), names.get_indexer(pairs["predictor_2"])
+    first = names.get_indexer(pairs["predictor_1"])
+    second = names.get_indexer(pairs["predictor_2"])
     matrix = np.full((len(names), len(names)), np.nan)
-    matrix[second, first], matrix[first, second] = pairs["correlation"], pairs["tetrachoric"]
+    matrix[second, first] = pairs["correlation"]
+    matrix[first, second] = pairs["tetrachoric"]
     figure, (axes,) = panels(height=0.35 + 0.04 * len(names))
     image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, aspect="auto")
     for row, column in np.argwhere(np.isfinite(matrix)):
@@ -63,7 +72,7 @@ def traces(draws: pd.DataFrame) -> Figure:
     for axes, (name, chains) in zip(all_axes, groups, strict=False):
         for index, (_, chain) in enumerate(chains.groupby("chain")):
             axes.plot(chain["draw"], chain["value"], color=line(index)["color"], linewidth=0.5)
-        axes.set_title(str(name))
+        axes.set_title(words(name, 24), fontsize="small")
     for axes in all_axes[len(groups) :]:
         axes.set_axis_off()
     figure.supxlabel("Draw")

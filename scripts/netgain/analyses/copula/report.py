@@ -16,7 +16,7 @@ def _verdict(fit: pd.DataFrame, name: str, targets: int) -> str:
     if own["max_abs_z"] > _CLOSE:
         agreement = f"misses one of the paper's {targets} figures by {number(own['max_abs_z'], 2)} standard errors"
     verdict = (
-        f"Correlated as in the structure {label(name)}, the predictors' distribution {agreement} (χ² = "
+        f"Correlated as in “{label(name)}”, the predictors' distribution {agreement} (χ² = "
         f"{number(own['chi2'])}, against {number(fit.loc['independent', 'chi2'])} if they were independent)."
     )
     if pd.notna(own["total_variation"]):
@@ -63,7 +63,7 @@ def section(results: Results) -> Section:
                 "correlations",
                 "Latent correlations." + " A blank pair has a small cell in the cohort." * results.rounded,
             ),
-            results.picture("ensemble", f"The parameters of {label(name)} that fit the paper about equally well."),
+            results.picture("ensemble", f"The parameters of “{label(name)}” that fit the paper about equally well."),
             results.picture("traces", "Four of the ensemble's chains."),
             Listing(
                 "ensemble",

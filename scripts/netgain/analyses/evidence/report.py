@@ -1,5 +1,6 @@
 """The published evidence in the report."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ import pandas as pd
 from netgain.analyses.evidence.options import PRIMARY
 from netgain.analyses.evidence.synthesis import WARNED
 from netgain.errors import listing
-from netgain.labels import label
+from netgain.labels import capital, label
 from netgain.report.answers import Answer
 from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
 
@@ -60,6 +61,18 @@ def section(results: Results) -> Section:
         methods=methods,
         references=[reference for author, reference in _REFERENCES.items() if author in methods],
     )
+
+
+def _source(name: str) -> str:
+    """The id of a study or of one of its rows, as a reader would cite it.
+
+    Examples
+    --------
+    >>> _source("tang_2011"), _source("tang_2011_03")
+    ('Tang 2011', 'Tang 2011 (row 03)')
+    """
+    row = re.fullmatch(r"(?P<study>.+_\d{4}[a-z]?)_(?P<number>\d+)", name)
+    return f"{capital(label(row['study']))} (row {row['number']})" if row else capital(label(name))
 
 
 def _side(pooled: pd.DataFrame) -> pd.Series:
@@ -138,9 +151,11 @@ def _exhibits(
         yield Listing("rows", counts, "What became of the rows in the primary scenario, counted once for each term.")
     if len(tables["audit"]):
         headers = {"field": "Column", "old": "Was", "new": "Now", "reason": "Reason"}
-        audit = tables["audit"].assign(action=tables["audit"]["action"].str.replace("_", " "))
+        audit = tables["audit"].assign(id=tables["audit"]["id"].map(_source, na_action="ignore"))
         shown = relabel(audit, id="Row or study", action="Action", **headers)
-        yield Listing("audit", shown, "Corrections, rows set aside, and open questions.")
+        yield Listing(
+            "audit", shown, "Corrections, rows set aside, and open questions.", verbatim=["Column", "Was", "Now"]
+        )
     if results.has("prisma_flow.png"):
         yield results.picture("prisma_flow", "The flow of records through the review.")
 
@@ -151,10 +166,10 @@ def _cautions(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd
     studies = tables["study_effects"]
 
     def flagged(flag: str) -> list[str]:
-        return [row for row, flags in zip(used["row_id"], used["flags"], strict=True) if flag in flags]
+        return [_source(row) for row, flags in zip(used["row_id"], used["flags"], strict=True) if flag in flags]
 
     def audited(action: str) -> pd.Series:
-        return audit["id"][audit["action"] == action]
+        return audit["id"][audit["action"] == action].map(_source)
 
     thin = primary["term"][primary["k"].between(1, _FEW_STUDIES - 1)]
     hazards = studies["term"][(studies["scenario"] == PRIMARY) & (studies["measure"] == "HR")]
@@ -167,7 +182,7 @@ def _cautions(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd
         "The homozygotes of {} are assumed to be those of the minor allele.": flagged("minor_allele_assumed"),
         "The direction of {} rests on word order and was not checked in the paper.": audited("direction_unchecked"),
         "Corrections that await a decision are not applied: {}.": audited("needs_decision"),
-        "Rows that give no effect per copy are left out: {}.": unmapped,
+        "Rows that give no effect per copy are left out: {}.": unmapped.map(_source),
     }
     yield from (text.format(listing(dict.fromkeys(names))) for text, names in findings.items() if len(names))
     if primary["k"].any():
@@ -186,8 +201,8 @@ def _alarms(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd.D
     contradicted = checks["decisive"].astype(bool) & ~checks["agrees"].astype(bool) & checks["check_id"].isin(used)
     if contradicted.any():
         yield (
-            f"A pooled effect uses {listing(checks['check_id'][contradicted])}, whose genotype counts point the "
-            "other way from the printed estimate. Check the reference group in the paper."
+            f"A pooled effect uses {listing(map(_source, checks['check_id'][contradicted]))}, whose genotype counts "
+            "point the other way from the printed estimate. Check the reference group in the paper."
         )
 
 

@@ -9,6 +9,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from netgain import labels as reader
+from netgain.analyses.kinetics.report_names import short_words
 from netgain.core.frames import named_groups
 from netgain.figures.style import BAND, INK, legend_below, line, log_axis, nothing_to_show, panels, words
 
@@ -37,7 +39,7 @@ def facets(
     figure, all_axes = panels(rows, columns, height=0.1 + rows * aspect / max(columns, 1.5), **options)
     for axes, (labels, _) in zip(all_axes, groups, strict=False):
         parts = [part for key, part in zip(keys, labels, strict=True) if key != "stratum" or table[key].nunique() > 1]
-        axes.set_title(words(", ".join(map(str, parts)), 80 // columns))
+        axes.set_title(reader.capital(words(", ".join(map(reader.label, parts)), 80 // columns)))
     for axes in all_axes[count:]:
         axes.remove()
     if len(groups) > count:
@@ -149,7 +151,7 @@ def correlation(covariance: pd.DataFrame) -> Figure:
         names, centres = [words(name, 14) for name in biomarkers], np.arange(len(biomarkers)) * size + (size - 1) / 2
         axes.set_xticks(centres, names, rotation=90 * (len(biomarkers) > 3), fontsize="small")
         if len(labels) <= _MOST_NUMBERED:
-            axes.set_yticks(range(len(labels)), [name for *_, name in labels], fontsize="x-small")
+            axes.set_yticks(range(len(labels)), [short_words(name) for *_, name in labels], fontsize="x-small")
         else:
             axes.set_yticks(centres, names, fontsize="small")
         if len(labels) * (1 if len(parts) in (1, 2, 4) else 1.5) <= 10:

@@ -10,8 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from netgain.analyses.kinetics.convergence import CONVERGED
 from netgain.analyses.kinetics.figures import MODELS, TOO_FEW, facets
 from netgain.analyses.kinetics.population import quantity_names
+from netgain.analyses.kinetics.report_names import quantity_words, short_words
 from netgain.core.frames import named_groups
 from netgain.figures.style import REFERENCE, legend_below, line, log_axis, nothing_to_show, panels, point, words
+from netgain.labels import capital
 
 _KINDS = {
     "mean": "Means",
@@ -29,12 +31,15 @@ def recovery(table: pd.DataFrame) -> Figure:
     groups = np.select(
         [table["quantity"] == "mean", table["quantity"].str.startswith("cor")], ["Means", "Correlations"], "SDs"
     )
-    names = [name.removeprefix("cor_parameter ").removeprefix("mean ") for name in quantity_names(table)]
+    is_pair = (table["quantity"] == "cor_parameter").to_numpy()  # one line per pair, in whichever biomarker
+    parameters = table["parameter"].fillna("noise").map(short_words)
+    biomarkers = table["biomarker"].fillna("").str.replace(":", ", ")
+    names = np.select(
+        [is_pair, table["quantity"] == "cor_biomarker"], [parameters, biomarkers], biomarkers + " " + parameters
+    )
     figure, parts = facets(table.assign(group=groups, name=names), ["group"], aspect=1.5)
     for axes, rows in parts:
-        if rows["group"].iloc[0] == "Correlations":  # one line per pair, whichever biomarker it is estimated in
-            rows = rows.assign(name=rows["parameter"].str.replace("log_", "").fillna(rows["biomarker"]))
-        position, labels = pd.factorize(rows["name"].str.removeprefix("sd "))
+        position, labels = pd.factorize(rows["name"])
         rows = rows.assign(position=position).sort_values("position", kind="stable")
         beside = rows.groupby("position")["name"]
         rows["position"] = rows["position"] + 0.7 * ((beside.cumcount() + 0.5) / beside.transform("size") - 0.5)
@@ -48,6 +53,7 @@ def recovery(table: pd.DataFrame) -> Figure:
         axes.set_yticks(np.arange(len(labels))[every], [name[-28:] for name in labels[every]], fontsize="x-small")
         axes.axvline(0, **REFERENCE)
         axes.set(xlabel="Estimate − truth", ylim=(len(labels) - 0.4, -0.6))
+    figure.suptitle("Every parameter is on the log scale", fontsize="small")
     legend_below(figure)
     return figure
 
@@ -79,7 +85,9 @@ def traces(table: pd.DataFrame, population: pd.DataFrame) -> Figure:
     """The chains, and their densities, for the six quantities of any fit that are furthest from converged."""
     keys = ["stratum", "model", "quantity"]
     ranked = population.assign(
-        quantity=quantity_names(population), shortfall=CONVERGED.shortfall(population["rhat"], population["ess_bulk"])
+        title=quantity_words(population),
+        quantity=quantity_names(population),
+        shortfall=CONVERGED.shortfall(population["rhat"], population["ess_bulk"]),
     )
     worst = ranked.merge(table[keys].drop_duplicates()).dropna(subset="rhat").nlargest(6, "shortfall")
     if worst.empty:
@@ -94,7 +102,7 @@ def traces(table: pd.DataFrame, population: pd.DataFrame) -> Figure:
             density = np.exp(-0.5 * ((levels[:, None] - own["value"].to_numpy()) / width) ** 2).mean(axis=1)
             side.plot(density, levels, **line(index), linewidth=0.9, label=f"Chain {chain}")
         fit = [row["stratum"]] * (population["stratum"].nunique() > 1) + [row["model"], f"R-hat {row['rhat']:.2f}"]
-        axes.set_title(f"{fill(row['quantity'], 44)}\n{words(', '.join(fit), 44)}", fontsize="small")
+        axes.set_title(f"{fill(capital(row['title']), 44)}\n{words(', '.join(fit), 44)}", fontsize="small")
         axes.xaxis.set_major_locator(MaxNLocator(4))
         axes.margins(x=0)
         side.set_ylim(axes.get_ylim())

@@ -1,6 +1,7 @@
 """One analysis of biomarker kinetics in the report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from netgain.analyses.kinetics import report_verdict as verdict
 from netgain.analyses.kinetics.convergence import AIM, CONVERGED
 from netgain.analyses.kinetics.names import T_DEGREES
-from netgain.analyses.kinetics.population import quantity_names
+from netgain.analyses.kinetics.report_names import parameter_words, quantity_words
 from netgain.analyses.kinetics.report_verdict import FEATURES, fails, holds, in_stratum
 from netgain.analyses.kinetics.settings import PRESETS
 from netgain.analyses.kinetics.study import prior_notes
@@ -164,7 +165,7 @@ def _findings(results: Results, typical: pd.DataFrame, comparison: pd.DataFrame)
 def _checks(results: Results, population: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Picture | Listing]:
     yield _listing(
         "population",
-        population.assign(name=quantity_names(population)),
+        population.assign(name=quantity_words(population)),
         f"Every population quantity of the log parameters, with {percent(results.settings['interval'])} intervals.",
         name="Quantity",
         **_ESTIMATE,
@@ -188,15 +189,17 @@ def _checks(results: Results, population: pd.DataFrame, summary: pd.DataFrame) -
     yield results.picture("convergence", "R-hat and effective sample size of every population quantity.")
     yield results.picture("traces", "The chains of the quantities with the worst diagnostics, and their densities.")
     yield results.picture("prior_curves", "What the priors alone say of a new subject's curve.")
-    yield _listing(
+    priors = results.table("priors", text=_LABELS)
+    listed = _listing(
         "priors",
-        results.table("priors", text=_LABELS),
+        priors.assign(parameter=priors["parameter"].map(parameter_words, na_action="ignore")),
         "The priors as used. A Wishart precision has the mean nu / omega.",
         prior="Prior",
         biomarker="Biomarker",
         parameter="Parameter",
         value="Value",
     )
+    yield replace(listed, verbatim=["Prior"])
 
 
 def typical_subject(parameters: pd.DataFrame, comparison: pd.DataFrame) -> pd.DataFrame:

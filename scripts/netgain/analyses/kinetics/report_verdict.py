@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netgain.analyses.kinetics.convergence import CONVERGED
-from netgain.analyses.kinetics.population import quantity_names
+from netgain.analyses.kinetics.report_names import quantity_words
 from netgain.core.frames import row_with_most
 from netgain.errors import listing
 from netgain.labels import label
@@ -131,7 +131,7 @@ def unconverged(population: pd.DataFrame) -> str:
     """The names of one fit's quantities that have not converged, the worst first."""
     failed = population[fails(population["converged"])]
     order = (-CONVERGED.shortfall(failed["rhat"], failed["ess_bulk"])).argsort(kind="stable")
-    return listing(quantity_names(failed.iloc[order]), _MOST_UNCONVERGED)
+    return listing(quantity_words(failed.iloc[order]), _MOST_UNCONVERGED)
 
 
 def alarms(diagnostics: pd.DataFrame, population: pd.DataFrame) -> Iterator[str]:
@@ -175,7 +175,7 @@ def noise_notes(diagnostics: pd.DataFrame, name: str, asked: str, *, rounded: bo
         if asked == "auto" and fit["noise"] == "t":
             yield (
                 f"Late rises can split the posterior under normal noise, so {model} has Student-t noise, and its "
-                "noise_sd is the scale of that t. Set `noise` to choose."
+                "`noise_sd` is the scale of that t. Set `noise` to choose."
             )
 
 

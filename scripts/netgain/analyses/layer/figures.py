@@ -28,10 +28,11 @@ from netgain.figures.style import (
 )
 
 _SCORES = {"realised": "Realised score", "ceiling": "Ceiling (knows the true effects)"}
-_MCID: dict[str, Any] = {"color": INK, "linewidth": 1.1, "label": "MCID"}
+_MCID: dict[str, Any] = {"color": INK, "linewidth": 1.1, "label": "Gain that would matter"}
 _GAIN = "Gain in net benefit per 1,000"
 _AIMS = {"power_gain": "Shows a gain", "power_settled": "Settles whether it is enough"}
-_MOST_ROWS, _MOST_PANELS = 12, 3
+_MOST_ROWS = 12
+_MOST_PANELS = 3
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _title(threshold: float) -> str:
 
 
 def _name_rows(axes: Axes, labels: list[str], width: int = 34) -> None:
-    axes.set_yticks(range(len(labels)), [words(label, width) for label in labels])
+    axes.set_yticks(range(len(labels)), [reader.capital(words(label, width)) for label in labels])
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
@@ -82,10 +83,10 @@ def _ranges(axes: Axes, rows: pd.DataFrame, labels: list[str]) -> None:
 
 def gain(tables: Tables) -> Figure:
     rows = tables.overall(tables.gain)
-    rows = rows.assign(label=variant_labels(rows, ["truth"]))
+    rows = rows.assign(label=variant_labels(rows, ["truth"]).str.removeprefix("markers: "))
     labels, groups = list(rows["label"].unique()[:_MOST_ROWS]), _groups(rows, "threshold")
     lines = max(words(label, 34).count("\n") for label in labels) + 1
-    figure, all_axes = panels(1, len(groups), height=0.15 + len(labels) * max(0.042, 0.021 * lines), sharey=True)
+    figure, all_axes = panels(1, len(groups), height=0.15 + len(labels) * max(0.042, 0.026 * lines), sharey=True)
     for axes, (_, own) in zip(all_axes, groups, strict=True):
         _ranges(axes, own, labels)
         axes.set_xlabel(_GAIN if len(groups) < _MOST_PANELS else "Gain per 1,000")

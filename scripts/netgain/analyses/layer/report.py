@@ -24,16 +24,17 @@ _NOISY = 0.03
 _CAPTIONS = {
     "gain": "The gain, with its {level} range, against the gain that would matter (MCID). "
     "At most 12 variants and 3 thresholds are drawn.",
-    "cases": "Cases found and {rows} flagged, in the first variant of the scenario {scenario}.",
+    "cases": "Cases found and {rows} flagged, in the first variant of the scenario “{scenario}”.",
     "power": "The chance that a study which measures the markers shows a gain, and that it settles whether the gain is "
     "enough, one way or the other.",
     "found": "The gain that was predicted, with its range over the uncertain effects, and the gain that was measured, "
     "with its confidence interval.",
-    "curve": "Gain by threshold, with its {level} range. Exploratory: the MCID steps as profiles cross the threshold.",
+    "curve": "Gain by threshold, with its {level} range. "
+    "Exploratory: the gain that would matter steps as profiles cross the threshold.",
     "attribution": "Each term's part of the gain. The parts add up to the mean gain.",
-    "modifiers": "Gain in the whole population when the effects differ between two strata (scenario {scenario}), and, "
-    "if simulated, how often a study would detect that.",
-    "schemes": "The two ways of recentring as the effects grow, in the first variant of the scenario {scenario}. "
+    "modifiers": "Gain in the whole population when the effects differ between two strata (scenario “{scenario}”), "
+    "and, if simulated, how often a study would detect that.",
+    "schemes": "The two ways of recentring as the effects grow, in the first variant of the scenario “{scenario}”. "
     "Under `global`, part of the gain over the clinical score only mends that score's calibration.",
 }
 _REFERENCES = {
@@ -54,7 +55,7 @@ def section(results: Results) -> Section:
     pictures = [
         results.picture(
             name,
-            _CAPTIONS[name].format(level=level, scenario=scenario, rows=labels.rows("admissions")),
+            _CAPTIONS[name].format(level=level, scenario=label(scenario), rows=labels.rows("admissions")),
             key=name in ("gain", "power", "curve"),
         )
         for name, scenario in results.settings["figures"].items()
@@ -104,12 +105,14 @@ def _cautions(tables: Tables, headline: Headline, plan: Mapping[str, Any]) -> It
     yield "The ceiling knows the true effects. It is a bound under the model, and not a score that anyone has."
     yield "The ranges are for the markers' effects. The clinical model's risks are taken as true."
     for effects, rows in where(tables["terms"], held_at_zero=True).groupby("effects", sort=False):
-        yield f"In the effects {effects}, {listing(rows['term'], 10)} had no evidence and was held at zero."
+        terms = listing(map(label, rows["term"]), 10)
+        yield f"Among the effects “{label(effects)}”, {terms} had no evidence and was held at zero."
     noise = where(gain, score="realised", comparator="clinical", level="all").query("null_gain > 1e-9")
     if len(noise):
         yield (
-            f"In {listing(noise['population'].unique())} the clinical score is not calibrated, so some gain remains "
-            "when the markers have no effect at all (null_gain). Recalibrating would give that part without a test."
+            f"In the population {listing(f'“{label(name)}”' for name in noise['population'].unique())} the clinical "
+            "score is not calibrated, so some gain remains when the markers have no effect at all. "
+            "Recalibrating would give that part without a test."
         )
     if headline.first.scheme == "global":
         yield "The headline uses the scheme `global`, which miscalibrates the clinical score and can overstate a gain."

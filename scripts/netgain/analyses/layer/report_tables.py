@@ -31,9 +31,9 @@ def _gains(rows: pd.DataFrame, *, null: bool, **more: str) -> pd.DataFrame:
         **({"null_gain": "Gain if no effect"} if null else {}),
         gain_lower="Lower",
         gain_upper="Upper",
-        mcid="MCID",
+        mcid="Would matter",
         perfect_gain="A perfect test",
-        p_meets_mcid="Meets MCID",
+        p_meets_mcid="Chance that it is enough",
         extra_cases_per_1000="Extra cases",
         number_needed_to_test="Number needed to test",
     )
@@ -110,7 +110,7 @@ def short_tables(tables: Tables, headline: str, level: str) -> Iterator[Listing]
             lower="Observed, lower",
             upper="Observed, upper",
             p_positive="Estimate is above 0",
-            p_meets_mcid="Estimate is above the MCID",
+            p_meets_mcid="Estimate is enough",
         ),
         f"How the realised score's gain would vary by chance in a study of the population's size, per 1,000, with "
         f"{level} ranges. The two shares are not power: they count estimates, however wide their intervals, and a "

@@ -101,7 +101,7 @@ def methods(results: Results, run: Mapping[str, str]) -> str:
     sentences = list(report_sites.methods(results, run)) if settings["from_cohort"] else []
     prior = "an inverse-Wishart prior" if run["prior_type"] == "wishart" else "a prior of that paper's form"
     keys = list(run)
-    values = ", ".join(f"{key} {run[key]}" for key in keys[1 : keys.index("threshold")])
+    values = ", ".join(f"`{key}` {run[key]}" for key in keys[1 : keys.index("threshold")])
     sentences.append(
         f"The logits of prevalence, sensitivity and specificity at a threshold of {percent(settings['threshold'])} in "
         f"{run['studies']} settings were modelled as trivariate normal, with binomial counts (Wynants et al. 2018) and "

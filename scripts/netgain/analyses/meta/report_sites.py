@@ -10,11 +10,12 @@ import pandas as pd
 from netgain.analyses.meta.names import MEASURE_WORDS
 from netgain.core.mcid import Mcid
 from netgain.errors import listing
-from netgain.labels import capital, if_name, label, model, row, rows
+from netgain.labels import capital, has_label, label, model, row, rows
 from netgain.report.answers import Answer
 from netgain.report.missing import AT_RANDOM
 from netgain.report.parts import Listing, Picture, Results, percent, relabel
-from netgain.report.verdicts import added_value_answer, added_value_listing, marker_words, per_1000
+from netgain.report.terms import formula_words, marker_words
+from netgain.report.verdicts import added_value_answer, added_value_listing, per_1000
 
 _MOST_NAMED = 12
 _POOLED = {"estimate": "Average", "lower": "Lower", "upper": "Upper", "new_lower": "New: from", "new_upper": "New: to"}
@@ -33,7 +34,7 @@ _CAPTIONS = {
 def judged(source: Mapping[str, Any]) -> str:
     """What the analysis judges, as a sentence names it."""
     name = source["model"]
-    if source["risk_column"] or source["formulas"] or if_name(name) != name:
+    if source["risk_column"] or source["formulas"] or has_label(name):
         return model(name)
     if name == "published":
         return "the published equation"
@@ -168,7 +169,7 @@ def methods(results: Results, run: Mapping[str, str]) -> Iterator[str]:
     source = results.settings["from_cohort"]
     place = label(source["by"])
     if source["formulas"]:
-        fitted = listing(f"{model(name)} ({terms})" for name, terms in source["formulas"].items())
+        fitted = listing(f"{model(name)} ({formula_words(terms)})" for name, terms in source["formulas"].items())
         others = ", with its patients' other rows" * (run["repeated_patients"] == "True")
         penalty = " with Firth's penalty" * source["firth"]
         yield (

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from netgain import labels
 from netgain.figures.style import (
     BAND,
     GREY,
@@ -25,7 +26,6 @@ from netgain.figures.style import (
     point,
     words,
 )
-from netgain.labels import if_name
 
 NO_COMPARISON = "No two models are compared."
 TOO_FEW = "There are too few patients or events to show this."
@@ -45,15 +45,27 @@ def grid(count: int, *, most: int = 3, row_height: float = 0.28, **options: Any)
     return figure, axes[:count]
 
 
-def label(name: object, width: int = 30) -> str:
-    """A user's name or its label, wrapped. Matplotlib would leave a leading underscore out of a legend."""
-    text = if_name(str(name))
-    return textwrap.fill(text, width).replace("_", " _", text.startswith("_"))
+def title_width(count: int) -> int:
+    """The characters that fit above each of that many panels of a `grid`."""
+    return {1: 85, 2: 42, 4: 42}.get(count, 26)
+
+
+def model_words(name: object, width: int = 30) -> str:
+    """A model's name in a title or a legend, wrapped."""
+    return textwrap.fill(labels.capital(labels.bare(labels.model(name))).lstrip("_"), width, break_long_words=False)
+
+
+def pair_words(base: object, model: object, width: int = 30) -> str:
+    return textwrap.fill(f"{model_words(model, 200)} against {labels.bare(labels.model(base))}", width)
+
+
+def sample_words(name: object) -> str:
+    return labels.capital(labels.bare(labels.sample(name)))
 
 
 def where(sample: object, table: pd.DataFrame) -> str:
     """A title's second line, if the table has several samples."""
-    return f"\nin {words(sample)}" if table["sample"].nunique() > 1 else ""
+    return f"\nin {labels.sample(sample)}" if table["sample"].nunique() > 1 else ""
 
 
 def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[float]]) -> Figure:
@@ -61,7 +73,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
     if table.empty:
         return nothing_to_show("No model has a variable.")
     if measure not in table:
-        return nothing_to_show("A Cox model has no odds ratios. See effects_hazard_ratio.")
+        return nothing_to_show("A Cox model has no odds ratios. See its figure of hazard ratios.")
     if table[measure].isna().all():
         return nothing_to_show(TOO_FEW)
     order = {model: index for index, model in enumerate(table["model"].unique())}
@@ -69,7 +81,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
     figure, all_axes = grid(len(variables))
     for axes, (variable, rows) in zip(all_axes, variables, strict=True):
         _effect(axes, rows, measure, order, marks.get(str(variable), ()))
-        axes.set_xlabel(label(variable))
+        axes.set_xlabel(labels.capital(words(variable, 30)))
         if measure == "risk":
             axes.set_ylim(0, None)
             percent_axis(axes.yaxis)
@@ -80,7 +92,7 @@ def effects(table: pd.DataFrame, measure: str, marks: Mapping[str, Sequence[floa
             axes.set_ylim(min(0.9, max(0.9 * low, shown.min() / 5)), max(1.1, min(1.1 * high, 5 * shown.max())))
             log_axis(axes, "y")
     figure.supylabel("Predicted risk" if measure == "risk" else words(measure).capitalize())
-    handles = {label(model): index for model, index in order.items()}
+    handles = {model_words(model): index for model, index in order.items()}
     for name, index in handles.items():
         all_axes[-1].plot([], [], **line(index), marker=point(index)["marker"], label=name)
     legend_below(figure, 5 if max(map(len, handles)) < 15 else 3)
@@ -137,9 +149,11 @@ def risk_histogram(table: pd.DataFrame, comparisons: pd.DataFrame) -> Figure:
             bars = {"edges": edges, "orientation": "horizontal", "fill": True, "color": colour, "linewidth": 0}
             axes.stairs(side * rows["count"].fillna(0), **bars)
             place = (0.5 + side / 4, 0.98)
-            axes.annotate(label(model, 13), place, xycoords="axes fraction", ha="center", va="top", fontweight="bold")
+            axes.annotate(
+                model_words(model, 13), place, xycoords="axes fraction", ha="center", va="top", fontweight="bold"
+            )
         axes.axvline(0, color=INK, linewidth=0.4)
-        axes.set(xlim=(-reach, reach), ylim=(0, 1.12 * top), xlabel="Rows")
+        axes.set(xlim=(-reach, reach), ylim=(0, 1.12 * top), xlabel=labels.capital(labels.rows()))
         axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, symmetric=True))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{abs(value):,.0f}"))
         axes.set_yticks([tick for tick in axes.get_yticks() if tick <= min(1, 1.12 * top)])
@@ -160,15 +174,20 @@ def risk_difference(table: pd.DataFrame) -> Figure:
     figure, all_axes = grid(len(pairs))
     for axes, ((base, model), rows) in zip(all_axes, pairs, strict=True):
         curves = list(rows.groupby("quantile"))
-        for index, (quantile, own) in enumerate(curves):
+        for index, (_, own) in enumerate(curves):
             style = point(index) if own["base_risk"].nunique() == 1 else line(index)
-            axes.plot(own["base_risk"], 100 * own["difference"], **style, label=f"{quantile:g} quantile")
+            axes.plot(
+                own["base_risk"],
+                100 * own["difference"],
+                **style,
+                label=f"{100 * own['quantile'].iloc[0]:g}th percentile",
+            )
         lower, upper = (100 * curve["difference"] for _, curve in curves)
         axes.fill_between(own["base_risk"], lower, upper, color=GREY, **BAND)
         axes.axhline(0, **REFERENCE)
         axes.set(
-            title=label(f"{if_name(str(model))} − {if_name(str(base))}", 26),
-            xlabel=label(f"Risk under {if_name(str(base))}"),
+            title=pair_words(base, model, title_width(len(pairs))),
+            xlabel=textwrap.fill(f"Risk under {labels.model(base)}", 30),
         )
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
         percent_axis(axes.xaxis)
@@ -193,7 +212,7 @@ def penalty(table: pd.DataFrame) -> Figure:
             axes.plot(own["nonlinear"], own["aic_c"], ".-", color=shade, linewidth=0.9, label=name)
         best = rows[rows["best"]]
         axes.plot(best["nonlinear"], best["aic_c"], **point(1), markersize=6, label="Best")
-        axes.set(title=label(model), xlabel="Nonlinear penalty")
+        axes.set(title=model_words(model), xlabel="Nonlinear penalty")
     figure.supylabel("Corrected AIC (larger is better)")
     legend_below(figure)
     return figure

@@ -7,9 +7,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from netgain.analyses.models.figures import MOST_ROWS, NO_COMPARISON, grid, label, where
+from netgain.analyses.models.figures import (
+    MOST_ROWS,
+    NO_COMPARISON,
+    grid,
+    model_words,
+    pair_words,
+    sample_words,
+    title_width,
+    where,
+)
 from netgain.figures.decision import Curve, draw_curve, draw_decision_curves, threshold_axis
-from netgain.figures.forest import forest
+from netgain.figures.forest import forest, under_headings, with_limits
 from netgain.figures.style import (
     TREAT_ALL,
     TREAT_NONE,
@@ -19,9 +28,9 @@ from netgain.figures.style import (
     nothing_to_show,
     panels,
     percent_label,
-    words,
 )
 from netgain.labels import group
+from netgain.report.verdicts import targets
 
 _POLICIES = {
     "opt_in": ("Against treating no one", "Net cases treated per 1,000"),
@@ -58,7 +67,9 @@ def curves(table: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
     if not samples:
         return nothing_to_show(_NO_CURVES)
     names = [name for name in table["strategy"].unique() if name not in _DEFAULTS]
-    styles = {name: line(i) | {"label": label(name), "linewidth": 1.1} for i, name in enumerate(names)} | _DEFAULTS
+    styles = {
+        name: line(i) | {"label": model_words(name), "linewidth": 1.1} for i, name in enumerate(names)
+    } | _DEFAULTS
     banded = names if len(names) <= _MOST_BANDS else names[:1]
     figure, all_axes = panels(len(samples), 2, height=0.12 + 0.4 * len(samples))
     drawn = [(sample, rows, policy) for sample, rows in samples for policy in _POLICIES]
@@ -68,8 +79,8 @@ def curves(table: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
         models = [lines[name] for name in names]
         draw_decision_curves(axes, models, [lines[name] for name in _DEFAULTS], span, settings["mark"])
         title, unit = _POLICIES[policy]
-        axes.set(title=f"{words(sample)}: {title.lower()}" if len(samples) > 1 else title, ylabel=unit)
-    legend_below(figure, 4 if max(map(len, names)) < 20 else 3)
+        axes.set(title=f"{sample_words(sample)}\n{title}" if len(samples) > 1 else title, ylabel=unit)
+    legend_below(figure, 4 if max(len(model_words(name)) for name in names) < 20 else 3)
     return figure
 
 
@@ -84,7 +95,7 @@ def gains(differences: pd.DataFrame, table: pd.DataFrame, settings: Mapping[str,
         shown = rows[rows["threshold"].between(*span)]
         draw_curve(axes, _corrected(shown, "difference", line(0) | {"linewidth": 1.0}, band=True))
         axes.axhline(0, **TREAT_NONE)
-        axes.set_title(words(f"{words(model)} − {words(base)}", 26) + where(sample, differences))
+        axes.set_title(pair_words(base, model, title_width(len(pairs))) + where(sample, differences))
         threshold_axis(axes, span, settings["mark"])
     figure.supylabel("Net gain per 1,000")
     return figure
@@ -97,30 +108,38 @@ def added_value(table: pd.DataFrame, subgroup_verdicts: pd.DataFrame) -> Figure:
     """
     if table.empty and subgroup_verdicts.empty:
         return nothing_to_show(NO_COMPARISON)
+    rows = table
     if table.empty:
-        rows = subgroup_verdicts.rename(columns={"gain": "corrected"}).assign(
-            base="the better default", mcid=np.nan, harm=0
-        )
-    else:
-        rows = table
+        rows = subgroup_verdicts.rename(columns={"gain": "corrected"}).assign(mcid=np.nan, mcid_rule="", harm=0)
     rows = rows[(rows["subgroup"] == "all") | (rows["threshold"] == rows["threshold"].iloc[0])][:MOST_ROWS]
     shown = 1000 * rows[["corrected", "lower", "upper"]].astype(float).rename(columns={"corrected": "estimate"})
     if shown["estimate"].isna().all():
         return nothing_to_show("No gain can be shown: there were no resamples, or too few patients or events.")
-    pairs = [f"{words(row.model, 99)} against {words(row.base, 99)}" for row in rows.itertuples()]
-    groups = [group(row.subgroup, row.level) for row in rows.itertuples()]
-    left = {"Comparison": pairs, "Sample": list(rows["sample"]), "Group": groups}
-    left = {header: cells for header, cells in left.items() if len(set(cells)) > 1}
+    shown = shown.assign(
+        text=[with_limits(*row) or "–" for row in shown.to_numpy()],
+        group=list(map(group, rows["subgroup"], rows["level"])),
+        threshold=list(map(percent_label, rows["threshold"])),
+        matters=1000 * (targets(rows) + rows["harm"]),
+    )
+    shown = under_headings(shown, [_compared(row, rows) for _, row in rows.iterrows()])
+    left = {"Group": shown["group"].tolist()} if (rows["subgroup"] != "all").any() else {}
+    has_standard = shown["matters"].notna().any()
     figure = forest(
         shown,
-        left=left | {"Threshold": list(map(percent_label, rows["threshold"]))},
-        right={},
-        xlabel="Net cases gained per 1,000" if "Comparison" in left else f"Net cases gained per 1,000:\n{pairs[0]}",
+        with_legend=bool(has_standard),
+        left=left | {"Threshold": shown["threshold"].tolist()},
+        right={"Gain (interval)": shown["text"].tolist()},
+        xlabel="Net cases gained per 1,000",
         reference=0,
     )
-    if rows["mcid"].notna().any():
-        matters = 1000 * (rows["mcid"] + rows["harm"])
+    if has_standard:
         style: dict[str, Any] = {"color": VERMILION, "markersize": 9, "markeredgewidth": 1.6}
-        figure.axes[0].plot(matters, np.arange(len(rows)), "|", label="The gain that would matter", **style)
+        figure.axes[0].plot(shown["matters"], np.arange(len(shown)), "|", label="The gain that would matter", **style)
         legend_below(figure)
     return figure
+
+
+def _compared(row: pd.Series, table: pd.DataFrame) -> str:
+    alone = f"{model_words(row['model'], 200)} against the better default"
+    pair = pair_words(row["base"], row["model"], 200) if "base" in row else alone
+    return pair + where(row["sample"], table).replace("\n", ", ")

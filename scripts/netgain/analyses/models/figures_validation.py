@@ -5,9 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from netgain.analyses.models.figures import MOST_ROWS, grid, label, where
+from netgain.analyses.models.figures import MOST_ROWS, grid, model_words, sample_words, title_width, where
 from netgain.figures.calibration import Calibration, draw_calibration, top_of
-from netgain.figures.forest import draw_forest, forest_height
+from netgain.figures.forest import draw_forest, forest_height, without_repeats
 from netgain.figures.style import GREY, VERMILION, legend_below, line, nothing_to_show, panels, point
 from netgain.labels import group
 
@@ -32,7 +32,7 @@ def calibration(curves: pd.DataFrame, spread: pd.DataFrame) -> Figure:
             axes, [Calibration(rows["predicted"], rows["observed"], style, (rows["lower"], rows["upper"]))], top
         )
         _risks_by_outcome(axes, bins[sample, model], top)
-        axes.set_title(label(model, 26) + where(sample, curves))
+        axes.set_title(model_words(model, title_width(len(shown))) + where(sample, curves))
     figure.supylabel("Observed risk")
     legend_below(figure, 4)
     return figure
@@ -63,7 +63,7 @@ def corrected_calibration(table: pd.DataFrame) -> Figure:
             Calibration(rows["predicted"], rows["corrected"], line(0) | {"label": "Corrected for optimism"}),
         ]
         draw_calibration(axes, series, top)
-        axes.set_title(label(model))
+        axes.set_title(model_words(model, title_width(len(all_axes))))
     figure.supylabel("Observed risk")
     legend_below(figure)
     return figure
@@ -81,8 +81,10 @@ def performance(table: pd.DataFrame) -> Figure:
     if rows["estimate"].isna().all():
         return nothing_to_show(_TOO_FEW)
     groups = [group(row.subgroup, row.level) for row in rows.itertuples()]
-    left = {"Sample": list(rows["sample"]), "Model": list(rows["model"]), "Group": groups}
+    models = [model_words(name, 200) for name in rows["model"]]
+    left = {"Sample": list(map(sample_words, rows["sample"])), "Model": models, "Group": groups}
     left = {header: cells for header, cells in left.items() if header == "Model" or len(set(cells)) > 1}
+    left = without_repeats(left)
     figure, all_axes = panels(1, len(_FORESTS), height=forest_height(len(rows)) + 0.02)
     for position, (axes, (name, (title, ideal))) in enumerate(zip(all_axes, _FORESTS.items(), strict=True)):
         own = measures[name][:MOST_ROWS]
@@ -110,6 +112,6 @@ def instability(table: pd.DataFrame) -> Figure:
         draw_calibration(
             axes, [Calibration(rows["predicted"], rows["predicted"], style, (rows["lower"], rows["upper"]))], top
         )
-        axes.set_title(label(model))
+        axes.set_title(model_words(model, title_width(len(all_axes))))
     figure.supylabel("Risk under 95% of refits")
     return figure

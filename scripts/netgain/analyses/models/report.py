@@ -16,6 +16,7 @@ from netgain.report.mcid import definition
 from netgain.report.missing import AT_RANDOM, how_used
 from netgain.report.parts import Results, Section, number, percent
 from netgain.report.references import DECISION_CURVES, OPTIMISM
+from netgain.report.terms import formula_words
 
 HARRELL = "Harrell FE. Regression Modeling Strategies, 2nd edition. Springer, 2015."
 _FIRTH = "Firth D. Biometrika 1993;80:27-38."
@@ -51,7 +52,7 @@ def fit_cautions(results: Results, fit: pd.DataFrame) -> tuple[list[str], list[s
 
 def section(results: Results) -> Section:
     findings = Findings(results)
-    answers = findings.answers()
+    answers = findings.answers
     cautions, alarms = fit_cautions(results, findings.table("fit"))
     methods, references = zip(*_methods(findings), strict=True)
     sentences = findings.leading_sentences()
@@ -71,7 +72,7 @@ def section(results: Results) -> Section:
 
 
 def _size(findings: Findings) -> str:
-    about = findings.table("samples").iloc[0]
+    about = findings.about[DEVELOPMENT]
     if pd.isna(about["n"]):
         return ""
     patients = f" of {number(about['patients'])} patients" if about["repeated"] else ""
@@ -95,11 +96,15 @@ def _better_fit(findings: Findings) -> str:
         )
         test = f"{statistic} on {row['df']} df, {p_text(row['p'])}"
         return f"{labels.capital(model)} {finding} {base} ({test})."
-    if findings.table("samples")["repeated"].iloc[0]:
+    if findings.about[DEVELOPMENT]["repeated"]:
         return ""
     aic = row["aic_difference"]
     favoured = "neither by more than 2" if abs(aic) <= 2 else f"{model if aic < 0 else base}, by {number(abs(aic))}"
     return f"Neither model extends the other, so AIC judges their fit: it favours {favoured}."
+
+
+def _named(models: pd.Series) -> str:
+    return listing(map(labels.model, models))
 
 
 def _cautions(findings: Findings) -> Iterator[str]:
@@ -107,7 +112,9 @@ def _cautions(findings: Findings) -> Iterator[str]:
     for sample in findings.samples:
         if dropped := findings.dropped(sample):
             yield (
-                f"{dropped} They may differ from the rest." if sample == DEVELOPMENT else f"Sample {sample}: {dropped}"
+                f"{dropped} They may differ from the rest."
+                if sample == DEVELOPMENT
+                else f"In {labels.sample(sample)}: {dropped}"
             )
     if len(findings.missing.summary):
         yield AT_RANDOM
@@ -117,19 +124,19 @@ def _cautions(findings: Findings) -> Iterator[str]:
         f"{labels.model(model)} against {labels.model(base)}" for base, model in loose[["base", "model"]].to_numpy()
     ]:
         yield f"Not nested, so the p-value is approximate and AIC is the better guide: {listing(pairs)}."
-    if settings["formulas"] and findings.table("samples")["repeated"].iloc[0]:
+    if settings["formulas"] and findings.about[DEVELOPMENT]["repeated"]:
         yield "Patients repeat. Tests and intervals allow for that; AIC and R² take every row as independent."
     slopes = findings.table("validation", index="slope")
     if len(overfitted := slopes["model"][slopes["corrected"] < _OVERFITTED]):
-        yield f"The corrected slope is under {_OVERFITTED} for {listing(overfitted)}: its risks are too extreme."
+        yield f"The corrected slope is under {_OVERFITTED} for {_named(overfitted)}: its risks are too extreme."
     totals = findings.table("proportional_odds", term="TOTAL")
     if len(doubtful := totals["model"][totals["p"] < _NOT_PROPORTIONAL]):
         yield (
-            f"The odds ratios of {listing(doubtful)} differ between the outcome's cuts (p < {_NOT_PROPORTIONAL}), "
+            f"The odds ratios of {_named(doubtful)} differ between the outcome's cuts (p < {_NOT_PROPORTIONAL}), "
             "so its risks may be off. Look at its calibration, or model the event as yes/no."
         )
     if len(untested := totals["model"][totals["cuts"] < 2]):
-        yield f"Proportional odds could not be tested for {listing(untested)}: the fits at single cuts are separated."
+        yield f"Proportional odds could not be tested for {_named(untested)}: the fits at single cuts are separated."
     if settings["curves"] and settings["curves"]["prevalence"]:
         yield (
             "Decisions, verdicts, performance and its calibration curve are at the given prevalence. Coefficients, "
@@ -140,23 +147,26 @@ def _cautions(findings: Findings) -> Iterator[str]:
 def _methods(findings: Findings) -> Iterator[tuple[str, str | None]]:
     """Each sentence of what this run did, with the work that it cites."""
     settings = findings.results.settings
-    about = findings.table("samples").iloc[0]
+    about = findings.about[DEVELOPMENT]
     formulas = settings["formulas"]
     drawn = "patients" if settings["patient"] else "rows"
     level = percent(settings["interval"])
-    yield f"The main sample had {number(about['n'])} {findings.unit()}. Risks are those of {about['event']}.", None
+    yield f"The main sample had {number(about['n'])} {findings.unit()}.", None
+    yield f"Risks are those of {labels.event(about['event'])}.", None
     if formulas:
         ordinal = len(findings.table("proportional_odds")) > 0
         method = "Firth's penalised likelihood (Firth 1993)" if settings["firth"] else "maximum likelihood"
         kind = "Cox" if settings["survival"] else "Proportional-odds" if ordinal else "Logistic"
-        listed = "; ".join(f"{name}: {text}" for name, text in formulas.items())
+        listed = " ".join(
+            f"{labels.capital(labels.model(name))} had {formula_words(text)}." for name, text in formulas.items()
+        )
         yield (
-            f"{kind} models were fitted by {method} ({listed}).",
+            f"{kind} models were fitted by {method}. {listed}",
             (_FIRTH if settings["firth"] else None),
         )
-        if "rcs" in listed:
+        if " as a spline" in listed:
             yield (
-                "rcs is a restricted cubic spline, with knots at the usual quantiles unless given (Harrell 2015).",
+                "Splines were restricted cubic ones, with knots at the usual quantiles unless given (Harrell 2015).",
                 HARRELL,
             )
         if ordinal:

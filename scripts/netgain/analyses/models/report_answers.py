@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from netgain import labels
@@ -12,7 +13,8 @@ from netgain.errors import listing
 from netgain.report.answers import Answer
 from netgain.report.missing import Missing, beside_added_value, beside_usefulness, where_complete
 from netgain.report.parts import Results, number, percent
-from netgain.report.verdicts import TOO_FEW, added_value_answer, at, marker_words, usefulness_answer
+from netgain.report.terms import added_variables, marker_words
+from netgain.report.verdicts import TOO_FEW, added_value_answer, at, usefulness_answer
 
 TEXT = ("sample", "model", "base", "strategy", "term", "event", "separated", "variable", "subgroup", "level")
 DEVELOPMENT = "development"
@@ -40,16 +42,9 @@ class Findings:
 
     def table(self, name: str, **where: str) -> pd.DataFrame:
         """Its rows that have these values."""
-        if name not in self._tables:
-            self._tables[name] = self.results.table(name, text=TEXT)
-        table = self._tables[name]
-        for column, value in where.items():
-            table = table[table[column] == value]
-        return table
-
-    @cached_property
-    def _tables(self) -> dict[str, pd.DataFrame]:
-        return {}
+        table = self.results.table(name, text=TEXT)
+        matches = [table[column].to_numpy() == value for column, value in where.items()]
+        return table[np.all(matches, axis=0)] if where else table
 
     @cached_property
     def missing(self) -> Missing:
@@ -60,9 +55,14 @@ class Findings:
         settings = self.results.settings
         return [*settings["formulas"], *settings["given"], *settings["risk_columns"]]
 
-    @property
+    @cached_property
     def samples(self) -> list[str]:
-        return list(self.table("samples")["sample"])
+        return list(self.about)
+
+    @cached_property
+    def about(self) -> dict[str, pd.Series]:
+        """Each sample's row of samples.csv."""
+        return {row["sample"]: row for _, row in self.table("samples").iterrows()}
 
     @property
     def mcid(self) -> Mcid:
@@ -70,12 +70,13 @@ class Findings:
 
     def unit(self, sample: str = DEVELOPMENT) -> str:
         """Rows are called patients only if a column says that they are."""
-        about = self.table("samples", sample=sample).iloc[0]
+        about = self.about[sample]
         return labels.rows("patients" if self.results.settings["patient"] and not about["repeated"] else "rows")
 
     def is_fitted(self, sample: str, *models: str) -> bool:
         return sample == DEVELOPMENT and any(model in self.results.settings["formulas"] for model in models)
 
+    @cached_property
     def answers(self) -> dict[str, Answer]:
         """A marker's gain leads where two formulas are compared, and otherwise each model's own validation."""
         gains = self.table("added_value")
@@ -90,7 +91,7 @@ class Findings:
     def leading_sentences(self) -> list[str]:
         """The first two answers. They stand without their questions, so each says which sample it is about."""
         sentences = []
-        for question, answer in list(self.answers().items())[:2]:
+        for question, answer in list(self.answers.items())[:2]:
             places = [place for place in map(self._place, self.samples) if question.endswith(f" {place}?")]
             opening = f"{labels.capital(places[0])}: " if len(self.samples) > 1 else ""
             sentences.append(opening + answer.sentence)
@@ -106,16 +107,21 @@ class Findings:
         return chosen + [(DEVELOPMENT, model) for model in lead if len(formulas) == 1 or not pair]
 
     def _place(self, sample: str) -> str:
-        if sample != DEVELOPMENT:
-            return f"in the sample {labels.label(sample)}"
-        return "in the main sample" if len(self.samples) > 1 else "here"
+        return f"in {labels.sample(sample)}" if len(self.samples) > 1 else "here"
+
+    def _change(self, base: str, model: str) -> str:
+        """What is judged: a marker, if that is all that the model adds to its base."""
+        settings = self.results.settings
+        formulas = settings["formulas"]
+        if settings["add"] and (base, model) == ("clinical", "with_marker"):
+            return f"adding {marker_words(settings['add'])}"
+        if base in formulas and model in formulas and (added := added_variables(formulas[base], formulas[model])):
+            return f"adding {listing(map(labels.label, added))}"
+        return f"using {labels.model(model)} in place of {labels.model(base)}"
 
     def _added(self, sample: str, base: str, model: str) -> tuple[str, Answer]:
         settings = self.results.settings
-        if settings["add"] and (base, model) == ("clinical", "with_marker"):
-            subject = f"adding {marker_words(settings['add'])}"
-        else:
-            subject = f"using {labels.model(model)} in place of {labels.model(base)}"
+        subject = self._change(base, model)
         rows = self.table("added_value", sample=sample, base=base, model=model)
         whole = rows[rows["subgroup"] == "all"]
         fitted = self.is_fitted(sample, base, model)
@@ -213,7 +219,7 @@ class Findings:
         )
 
     def dropped(self, sample: str) -> str:
-        about = self.table("samples", sample=sample).iloc[0]
+        about = self.about[sample]
         if about["n_dropped"] == 0:
             return ""
         count = "A few" if pd.isna(about["n_dropped"]) else number(about["n_dropped"])
@@ -227,7 +233,9 @@ def _with(answer: Answer, *sentences: str) -> Answer:
 def _groups(rows: pd.DataFrame) -> str:
     complete = {("complete", "yes"): f"complete {labels.rows()}", ("complete", "no"): f"{labels.rows()} with gaps"}
     groups = zip(rows["subgroup"], rows["level"], strict=True)
-    return listing((complete.get((name, level), f"{labels.label(name)} {level}") for name, level in groups), 8)
+    return listing(
+        (complete.get((name, level), f"those with {labels.label(name)} “{level}”") for name, level in groups), 8
+    )
 
 
 def _runs(curve: pd.DataFrame, finding: str) -> list[pd.Series]:

@@ -1,11 +1,12 @@
 """The tables and figures of an analysis in the report."""
 
+import re
 from collections.abc import Iterator
 
 import pandas as pd
 
-from netgain.analyses.models.report_answers import Findings
-from netgain.labels import outcome
+from netgain import labels
+from netgain.analyses.models.report_answers import DEVELOPMENT, Findings
 from netgain.report.parts import Listing, Picture, number, percent, relabel
 from netgain.report.verdicts import added_value_listing, in_thousands, verdict_listing
 
@@ -23,6 +24,20 @@ _MEASURES = {
     "ici": "Mean calibration error",
 }
 _LIMITS = {"lower": "Lower", "upper": "Upper"}
+_GROUP = {"group": "Subgroup"}
+_INDICES = {
+    "dxy": "Somers' D",
+    "r2": "R²",
+    "intercept": "Calibration intercept",
+    "slope": "Calibration slope",
+    "emax": "Largest calibration error",
+    "brier": "Brier",
+    "d": "Discrimination index D",
+    "u": "Unreliability index U",
+    "q": "Quality index Q",
+    "g": "Gini's mean difference, log odds",
+    "gp": "Gini's mean difference, risk",
+}
 
 
 def p_cell(p: pd.Series) -> pd.Series:
@@ -45,6 +60,17 @@ def _leading(findings: Findings, **columns: str) -> dict[str, str]:
     return ({"sample": "Sample"} if len(findings.samples) > 1 else {}) | columns
 
 
+def _grouped(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(group=list(map(labels.group, rows["subgroup"], rows["level"])))
+
+
+def _once(findings: Findings, rows: pd.DataFrame, model: str) -> pd.DataFrame:
+    """Without the clinical model's net benefit on the cohort, if the decision curves' own section gives it."""
+    if not findings.results.settings["beside_dca"]:
+        return rows
+    return rows[(rows[model] != "clinical") | (rows["sample"] != DEVELOPMENT)]
+
+
 def _decisions(findings: Findings) -> Exhibits:
     results = findings.results
     if not (curves := results.settings["curves"]):
@@ -57,7 +83,6 @@ def _decisions(findings: Findings) -> Exhibits:
     gains = findings.table("added_value")
     apart = findings.table("subgroup_verdict")
     pair = _leading(findings, base="Base", model="Model")
-    group = {"subgroup": "Subgroup", "level": "Level"}
     if len(gains) or len(apart):
         yield results.picture("added_value", f"Gains in net benefit {per}", key=True)
     if len(gains):
@@ -67,18 +92,21 @@ def _decisions(findings: Findings) -> Exhibits:
         )
         if not whole.all():
             yield added_value_listing(
-                "added_by_group", gains[~whole], f"The same in each subgroup, {per}", pair | group
+                "added_by_group", _grouped(gains[~whole]), f"The same in each subgroup, {per}", pair | _GROUP
             )
     bands = f" Shading is the {level} band with the risks held fixed; with over three models, of the first only."
     yield results.picture("decision", f"Decision curves.{corrected}{bands * bool(curves['bootstrap'])}", key=True)
-    if len(verdict := findings.table("verdict")):
+    if len(verdict := _once(findings, findings.table("verdict"), "model")):
         caption = f"Each model against the better of treating everyone and no one, {per}"
         yield verdict_listing("verdict", verdict, caption, _leading(findings, model="Model"), key=not len(gains))
     if len(apart):
         yield verdict_listing(
-            "verdict_by_group", apart, f"The same in each subgroup, {per}", _leading(findings, model="Model") | group
+            "verdict_by_group",
+            _grouped(apart),
+            f"The same in each subgroup, {per}",
+            _leading(findings, model="Model") | _GROUP,
         )
-    rows = findings.table("decision", policy="opt_in")
+    rows = _once(findings, findings.table("decision", policy="opt_in"), "strategy")
     if len(rows := rows[rows["threshold"].round(9).isin(pd.Series(curves["mark"], dtype=float).round(9))]):
         headers = {"threshold": "Threshold", "sensitivity": "Sensitivity", "specificity": "Specificity"}
         headers |= {"net_benefit": "Apparent net benefit", **_LIMITS, "corrected": "Corrected"}
@@ -93,17 +121,21 @@ def _decisions(findings: Findings) -> Exhibits:
         yield results.picture("decision_difference", caption)
 
 
-def _with_limits(row: pd.Series) -> str:
-    value = number(row["estimate"] if pd.isna(row["corrected"]) else row["corrected"])
-    return value if pd.isna(row["lower"]) else f"{value} ({number(row['lower'])} to {number(row['upper'])})"
+def _with_limits(estimate: float, corrected: float, lower: float, upper: float) -> str:
+    value = number(estimate if pd.isna(corrected) else corrected)
+    return value if pd.isna(lower) else f"{value} ({number(lower)} to {number(upper)})"
 
 
 def _wide(table: pd.DataFrame, keys: dict[str, str]) -> pd.DataFrame:
     """A column for each measure, with its limits in brackets."""
-    cells = table.assign(cell=[_with_limits(row) for _, row in table.iterrows()])
-    wide = cells.pivot_table(index=list(keys), columns="measure", values="cell", aggfunc="first", sort=False)
+    lines: dict[tuple[str, ...], dict[str, str]] = {}
+    columns = [table[name].tolist() for name in ("measure", "estimate", "corrected", "lower", "upper")]
+    for names, measure, *values in zip(table[list(keys)].to_numpy(), *columns, strict=True):
+        line = lines.setdefault(tuple(names), dict(zip(keys, names, strict=True)))
+        line[measure] = _with_limits(*values)
+    wide = pd.DataFrame(lines.values())
     measures = {name: header for name, header in {"n": "Rows", "events": "Events", **_MEASURES}.items() if name in wide}
-    return relabel(wide.reset_index(), **keys, **measures)
+    return relabel(wide, **keys, **measures)
 
 
 def _performance(findings: Findings) -> Exhibits:
@@ -127,7 +159,7 @@ def _performance(findings: Findings) -> Exhibits:
         "performance", f"Discrimination and calibration, with {level} intervals.", key=not whole.all()
     )
     if not whole.all():
-        shown = _wide(table[~whole], keys | {"subgroup": "Subgroup", "level": "Level"})
+        shown = _wide(_grouped(table[~whole]), keys | _GROUP)
         yield Listing("by_group", shown, f"Performance in each subgroup, with {level} intervals.")
     if len(differences := findings.table("performance_difference", subgroup="all")):
         shown = _wide(differences, _leading(findings, base="Base", model="Model"))
@@ -171,7 +203,7 @@ def _fits(findings: Findings) -> Exhibits:
         shown = relabel(comparisons.assign(p=p_cell(comparisons["p"])), base="Base", **model, **headers)
         yield Listing("comparisons", shown, "What each model adds to the fit. A negative change in AIC favours it.")
     if fit["df"].any():
-        event = outcome(findings.table("samples")["event"].iloc[0])
+        event = labels.event(findings.table("samples")["event"].iloc[0])
         level = percent(results.settings["interval"])
         band = f"the others at their typical values. Bands ({level}) are those of the first model with the variable."
         yield results.picture("effects_risk", f"The risk of {event} along each variable, with {band}", key=True)
@@ -199,6 +231,7 @@ def _fits(findings: Findings) -> Exhibits:
     cuts = terms["term"][terms["term"].astype(str).str.startswith("y>=")]
     if cuts.nunique() == 1:  # a yes/no outcome has one cut, whose name says nothing
         terms = terms.assign(term=terms["term"].replace(cuts.iloc[0], "intercept"))
+    terms = terms.assign(term=[re.sub("^y>=(.*)", r"intercept for \1 or higher", term) for term in terms["term"]])
     code = "" if cox and fit["cause"].eq("competing").any() else "; equations.txt has them as code"
     shown = relabel(terms.assign(p=p_cell(terms["p"])), **model, term="Term", estimate="Estimate", se="SE", p="p")
     yield Listing("coefficients", shown, f"Coefficients on the log {scale} scale{code}.")
@@ -210,7 +243,9 @@ def _stability(findings: Findings) -> Exhibits:
         return
     yield results.picture("calibration", "Calibration smoothed by lowess, before and after correcting for optimism.")
     columns = ("model", "index", "apparent", "optimism", "corrected")
-    shown = relabel(findings.table("validation"), **{name: name.capitalize() for name in columns})
+    indices = findings.table("validation")
+    indices = indices.assign(index=[_INDICES.get(name, name) for name in indices["index"]])
+    shown = relabel(indices, **{name: name.capitalize() for name in columns})
     yield Listing("validation", shown, "Bootstrap validation of the indices of fit.")
     yield results.picture("instability", "How far a risk would move if the model were fitted to other patients.")
     if len(table := findings.table("instability")):

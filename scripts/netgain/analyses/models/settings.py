@@ -13,6 +13,7 @@ from netgain.analyses.survival.settings import analysis_survival_problems, horiz
 from netgain.config.load import Config
 from netgain.errors import InputError, listing, nearest
 from netgain.files import is_shipped_simulation
+from netgain.labels import for_other_data
 from netgain.prediction.terms import is_intercept, require_intercept, split_term
 from netgain.regression.formula import Formula, parse_formula
 from netgain.sample.codebook import DECLARATIONS, EVERY_COLUMN
@@ -85,6 +86,7 @@ _STEP_KEYS = {
     "report": [
         *["formulas", "given", "risk_columns", "add", "patient", "outcome", "subgroups", "firth", "survival"],
         *["bootstrap", "stratify", "interval", "curves", "mcid_fraction", "tests_per_case", "other_data"],
+        "beside_dca",
     ],
 }
 
@@ -117,11 +119,14 @@ def step_settings(config: Config) -> dict[str, dict[str, Config]]:
         decision = analysis["decision"] or {}
         effects = analysis["effects"]
         refits = {"bootstrap": analysis["bootstrap"], "stratify": analysis["stratify"], "seed": config["seed"]}
+        other_data = bool(config["cohort"]) and not _reads_the_export(analysis, config["cohort"])
+        words = for_other_data(config["labels"], analysis["outcome"]) if other_data else config["labels"]
         values = analysis | {
             "seed": config["seed"],
-            "figures": config["figures"] | {"horizon": horizon_words(analysis)},
+            "figures": config["figures"] | {"horizon": horizon_words(analysis), "labels": words},
             "refits": refits if analysis["survival"] else None,
-            "other_data": bool(config["cohort"]) and not _reads_the_export(analysis, config["cohort"]),
+            "other_data": other_data,
+            "beside_dca": bool(analysis["add"] and config["dca"]),
             "columns": {} if analysis["data"] else config["cohort"]["predictors"],
             "given": list(analysis["equations"]),
             "ranges": {variable: effect["range"] for variable, effect in effects.items() if effect["range"]},

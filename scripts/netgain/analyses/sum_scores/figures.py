@@ -5,9 +5,20 @@ from statistics import NormalDist
 import pandas as pd
 from matplotlib.figure import Figure
 
-from netgain.analyses.models.figures import TOO_FEW, label
+from netgain.analyses.models.figures import TOO_FEW
 from netgain.figures.forest import forest
-from netgain.figures.style import BAND, GREY, INK, REFERENCE, legend_below, line, log_axis, nothing_to_show, panels
+from netgain.figures.style import (
+    BAND,
+    GREY,
+    INK,
+    REFERENCE,
+    legend_below,
+    line,
+    log_axis,
+    nothing_to_show,
+    panels,
+    words,
+)
 from netgain.report.parts import number, percent
 
 _MOST_NAMED = 12
@@ -45,7 +56,7 @@ def lasso(path: pd.DataFrame, cv: pd.DataFrame) -> Figure:
     deviations = {term: rows["deviation"] for term, rows in path.groupby("term", sort=False) if term != "intercept"}
     named = sorted(deviations, key=lambda term: -deviations[term].abs().max())[:_MOST_NAMED]
     for term, values in deviations.items():
-        style = line(named.index(term)) | {"label": label(term)} if term in named else {"color": GREY, "linewidth": 0.4}
+        style = line(named.index(term)) | {"label": words(term)} if term in named else {"color": GREY, "linewidth": 0.4}
         left.plot(cv["lambda"], values, **style)
     left.set(title="Path", ylabel="Deviation from the common effect")
     right.plot(cv["lambda"], cv["cv_deviance"], color=INK)

@@ -8,6 +8,7 @@ from netgain.analyses.models.report_exhibits import p_cell
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.terms import formula_words
 
 _STEYERBERG = "Steyerberg EW. Clinical Prediction Models, 2nd edition. Springer, 2019."
 _HOLM = "Holm S. Scand J Stat 1979;6:65-70."
@@ -22,7 +23,11 @@ def section(results: Results) -> Section:
     answer = _overall(tests)
     wald = bool(tests["method"].eq("wald").any())
     shown = relabel(
-        tests.assign(p=p_cell(tests["p"]), p_holm=p_cell(tests["p_holm"])),
+        tests.assign(
+            test=["The score", "All components", *tests["test"][2:]],
+            p=p_cell(tests["p"]),
+            p_holm=p_cell(tests["p_holm"]),
+        ),
         test="Test",
         score_coef="Score",
         component_coef="Deviation",
@@ -46,7 +51,7 @@ def section(results: Results) -> Section:
     return Section(
         title=f"Sum score: {label(results.name)}",
         verdict=" ".join(filter(None, [_score(tests.iloc[0]), answer, _shrunk(cv)])),
-        answers={f"Do the components of the score {label(results.name)} need weights of their own?": answer},
+        answers={f"Do the components of the score “{label(results.name)}” need weights of their own?": answer},
         exhibits=exhibits,
         cautions=[
             "Finding no difference does not prove the weights right: a rare component's own effect is barely known.",
@@ -76,7 +81,9 @@ def _overall(tests: pd.DataFrame) -> str:
     test = f"{test_name(row['method'])} {number(row['lr_chi2'])} on {number(row['df'])} df, {p_text(row['p'])}"
     finding = "fit better than" if row["p"] < 0.05 else "are not shown to beat"
     apart = tests["test"][tests["p_holm"] < 0.05]
-    which = f" The score's weight is off for {listing(apart)} (Holm-adjusted p < 0.05)." if len(apart) else ""
+    which = (
+        f" The score's weight is off for {listing(map(label, apart))} (Holm-adjusted p < 0.05)." if len(apart) else ""
+    )
     return f"Weights of their own for the components {finding} the score's ({test}).{which}"
 
 
@@ -96,7 +103,7 @@ def _methods(findings: Findings, components: int, *, lasso: bool, wald: bool) ->
     settings = findings.results.settings
     rows = f"{number(findings.table('samples')['n'].iloc[0])} {findings.unit()}"
     tests = "Wald tests clustered by patient" if wald else "likelihood-ratio tests"
-    adjusted = f", adjusted for {settings['adjust']}" if settings["adjust"] else ""
+    adjusted = f", adjusted for {formula_words(settings['adjust'])}" if settings["adjust"] else ""
     text = (
         f"In {rows} with complete data, a model of the weighted sum of {components} components"
         f"{adjusted} was compared, by {tests}, with a model of the components apart and with the sum "
@@ -105,7 +112,7 @@ def _methods(findings: Findings, components: int, *, lasso: bool, wald: bool) ->
     if lasso:
         column = settings["lasso"]["fold_column"]
         folds = (
-            f"the folds in {column}"
+            f"the folds in the column `{column}`"
             if column
             else f"{settings['lasso']['folds']} folds{' of whole patients,' * wald} stratified by outcome"
         )

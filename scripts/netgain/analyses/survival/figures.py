@@ -1,6 +1,7 @@
 """Cumulative incidence in groups of predicted risk."""
 
 import math
+import textwrap
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netgain import labels
-from netgain.figures.style import GREY, legend_below, line, nothing_to_show, panels, percent_axis, words
+from netgain.figures.style import GREY, legend_below, line, nothing_to_show, panels, percent_axis
 from netgain.survival.endpoint import Endpoint
 
 _MOST_PANELS = 6
@@ -40,8 +41,8 @@ def incidence(table: pd.DataFrame, endpoint: Endpoint) -> Figure:
             continue
         (sample, model), own = shown[position]
         _curves(curves, numbers, own, endpoint)
-        place = f", in {words(sample)}" if table["sample"].nunique() > 1 else ""
-        curves.set(ylim=(0, top), title=f"{labels.capital(words(model))}{place}")
+        place = f"\nin {labels.sample(sample)}" if table["sample"].nunique() > 1 else ""
+        curves.set(ylim=(0, top), title=textwrap.fill(labels.capital(labels.bare(labels.model(model))), 42) + place)
     axes[0].plot(
         [], [], "o", color=GREY, markerfacecolor="white", label=f"Mean predicted risk by {endpoint.horizon_words}"
     )

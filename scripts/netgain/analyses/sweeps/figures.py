@@ -72,7 +72,9 @@ def heat_map(cells: pd.DataFrame) -> Figure:
         ticks = np.arange(len(values) - 1, -1, -math.ceil(len(values) / 5))
         axis.set_ticks(ticks, [f"{value:g}" for value in values[ticks]])
     figure.supylabel("Loci")
-    bar = figure.colorbar(mesh, ax=figure.axes, extend="max", aspect=30, pad=0.02, label="Gain ÷ MCID")
+    bar = figure.colorbar(
+        mesh, ax=figure.axes, extend="max", aspect=30, pad=0.02, label="Gain ÷ gain that would matter"
+    )
     bar.ax.axhline(1, color=INK)
     _note(figure, f"Shown for {setting_labels(cells).iloc[0]}" if len(shown) < len(cells) else "")
     return figure
@@ -165,7 +167,7 @@ def polygenic(gains: pd.DataFrame) -> Figure:
             exact = own[(own["scheme"] == scheme) & (own["accuracy"] == 1)]
             marker = "o" if len(exact) < 10 else ""
             strength.plot(exact["or_per_sd"], exact["ratio"], **style, marker=marker, label=f"{scheme} recentring")
-        strength.set(xlabel="Odds ratio per SD", ylabel="Gain ÷ MCID")
+        strength.set(xlabel="Odds ratio per SD", ylabel="Gain ÷ gain that would matter")
         strength.set_title(f"Threshold {percent_label(threshold)}: a perfect score")
         for axes in accuracy:
             for index, odds_ratio in enumerate(curves):
@@ -174,7 +176,7 @@ def polygenic(gains: pd.DataFrame) -> Figure:
             axes.set_xlabel("Accuracy (correlation with the true score)")
             axes.set_title(f"An estimated score, {schemes[0]} recentring")
     for axes in all_axes:
-        axes.axhline(1, **REFERENCE, label="MCID")
+        axes.axhline(1, **REFERENCE, label="Would matter")
         axes.grid(axis="y")
     legend_below(figure, 4)
     return figure

@@ -7,6 +7,7 @@ from netgain.analyses.sweeps.labels import first_setting, setting_labels, some_o
 from netgain.analyses.sweeps.report_answer import SweepResults, answer_of
 from netgain.core.mcid import Mcid
 from netgain.errors import listing
+from netgain.labels import label
 from netgain.report.mcid import definition, too_small_to_show
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 from netgain.report.references import DECISION_CURVES
@@ -50,7 +51,7 @@ def _fewest_loci(results: Results, name: str) -> Listing:
     table = pd.DataFrame({"Odds ratio": rows["odds_ratio"].unique()})
     for (threshold, criterion), part in rows[rows["mcid"] > 0].groupby(["threshold", "criterion"], sort=False):
         table[f"At {percent(threshold)}, {criterion}"] = part["value"].to_numpy()
-    caption = f"Fewest loci that reach the MCID in the first setting of {name}, at a frequency of "
+    caption = f"Fewest loci that reach the MCID in the first setting of “{label(name)}”, at a frequency of "
     return Listing("fewest_loci", table, f"{caption}{percent(rows['raf'].iloc[0])}. A dash is none of those tried.")
 
 
@@ -59,13 +60,14 @@ def _pictures(sweeps: SweepResults) -> list[Picture]:
     for name in sweeps.names:
         weights = "in the median discovery study" if name in sweeps.estimated else "with known weights"
         captions = {
-            "heat_map": "gain with known weights, as a multiple of the MCID. The darker side of the line reaches it",
+            "heat_map": "gain with known weights, as a multiple of the gain that would matter (MCID). "
+            "The darker side of the line reaches it",
             "frontier": f"the fewest loci that reach the MCID {weights}. The grey band is none of those tried",
         }
         key = name in [*sweeps.names[:1], *sweeps.estimated[:1]]
         for kind, caption in captions.items():
             if results.has(f"{name}/{kind}.png"):
-                pictures.append(results.picture(f"{name}/{kind}", f"Scenario {name}: {caption}.", key=key))
+                pictures.append(results.picture(f"{name}/{kind}", f"Scenario “{label(name)}”: {caption}.", key=key))
                 key = False
     return pictures
 
@@ -129,12 +131,12 @@ def _cautions(summary: pd.DataFrame, needed: pd.DataFrame) -> list[str]:
     if (summary["linkage_rho"] > 0).any():
         cautions.append(
             "Linkage raises the gain here, because every linked locus keeps its full causal effect. For several "
-            "markers of one causal variant, count one locus and use tag_r."
+            "markers of one causal variant, count one locus and use `tag_r`."
         )
     if uncertain := summary["verdicts_uncertain"].sum():
         cautions.append(
             f"{number(uncertain)} of the {number(summary['architectures'].sum())} verdicts are within two Monte Carlo "
-            "errors of the MCID. value_low and value_high in frontier.csv show how far that can move a frontier."
+            "errors of the MCID. `value_low` and `value_high` in frontier.csv show how far that can move a frontier."
         )
     if len(needed):
         cautions.append(
