@@ -52,7 +52,8 @@ def test_a_workbook_keeps_text_as_text_and_has_no_clock_in_it():
 
 
 def test_two_readers_find_every_kind_of_cell_in_a_workbook():
-    row = [" <a> & b ", 0.1 + 0.2, np.float64(1e-300), np.int64(7), True, np.False_, datetime(2020, 2, 29, 6), *"x" * 30]
+    row = [" <a> & b ", 0.1 + 0.2, np.float64(1e-300), np.int64(7), True, np.False_, datetime(2020, 2, 29, 6)]
+    row += ["past column Z"] * 30
     content = workbook_bytes({"first": [], "a & b": [[None, "_x0041_\x00"], row]})
     assert [cell.value for cell in load_workbook(io.BytesIO(content))["a & b"][2]] == row
     found = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("a & b").to_python()
