@@ -1,8 +1,8 @@
 import csv
 import io
-from types import SimpleNamespace
 import zipfile
 from datetime import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
