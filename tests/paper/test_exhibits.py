@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from netgain.analyses.paper.figures_scales import nomogram, two_nomograms
 from netgain.analyses.paper.flow import cohort_stages
-from netgain.analyses.paper.tripod import checklist
+from netgain.analyses.paper.tripod import checklist, has_findings
 
 
 def test_table_one_describes_each_outcome_before_imputation(paper, patients):
@@ -136,6 +136,8 @@ def test_the_checklist_claims_only_what_the_run_made():
     bare = {row["item"]: row for row in checklist([])}
     updated = {row["item"]: row for row in checklist(["results/models/a/updating.csv", "results/meta/a/summary.csv"])}
     assert len(bare) == 52
+    assert has_findings(pd.DataFrame({"subgroup": ["complete", "sex"]}))
+    assert not has_findings(pd.DataFrame({"subgroup": ["complete"]}))
     assert (bare["24"]["status"], updated["24"]["status"]) == ("authors", "answered")
     assert updated["24"]["where"] == "results/models/a/updating.csv"
     assert updated["10"]["status"] == "authors"

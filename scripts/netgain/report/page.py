@@ -25,6 +25,8 @@ from netgain.report.wording import worded
 from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 
 _ROWS_SHOWN = 60
+_MOST_TURNED = 5
+_INTERVAL = re.compile(r"\([−\d.,]+ to [−\d.,]+\)")  # kept on one line
 _SHEET_NAME = 31
 
 
@@ -67,15 +69,17 @@ def _cell(value: object) -> str:
 
 def _table(listing: Listing) -> Markup:
     """Its first rows. The template would take several times as long over this many cells."""
-    heads = []
+    is_turned = listing.turned and len(listing.frame) <= _MOST_TURNED
     columns = []
     for header, column in listing.frame.items():
-        kind = ' class="n"' if pd.api.types.is_numeric_dtype(column.dtype) else ""
+        kind = ' class="n"' if pd.api.types.is_numeric_dtype(column.dtype) and not is_turned else ""
         cell = "<td><code>{}</code></td>" if header in listing.verbatim else f"<td{kind}>{{}}</td>"
-        heads.append(f'<th scope="col"{kind}>{html.escape(str(header))}</th>')
-        columns.append([cell.format(html.escape(_cell(value))) for value in column.tolist()[:_ROWS_SHOWN]])
-    body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in zip(*columns, strict=True))
-    return Markup(f"<table>\n<thead><tr>{''.join(heads)}</tr></thead>\n<tbody>\n{body}</tbody>\n</table>")
+        head = f'<th scope="{"row" if is_turned else "col"}"{kind}>{html.escape(str(header))}</th>'
+        columns.append([head, *(cell.format(html.escape(_cell(value))) for value in column.tolist()[:_ROWS_SHOWN])])
+    lines = [f"<tr>{''.join(cells)}</tr>" for cells in (columns if is_turned else zip(*columns, strict=True))]
+    head = "" if is_turned else f"<thead>{lines.pop(0)}</thead>"
+    body = _INTERVAL.sub(r'<span class="n">\g<0></span>', "\n".join(lines))
+    return Markup(f"<table>{head}\n<tbody>\n{body}\n</tbody></table>")
 
 
 def _environment() -> Environment:

@@ -39,6 +39,7 @@ class Listing:
     """A short table with readable headers and unrounded numbers. It is also the workbook's sheet `name`.
 
     `verbatim` has the headers of columns that quote a file, and so are not put into the reader's words.
+    The page shows a `turned` table with a line for each column, if it has only a few rows.
     """
 
     name: str
@@ -46,6 +47,7 @@ class Listing:
     caption: str
     key: bool = False
     verbatim: Collection[str] = ()
+    turned: bool = False
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def section(results: Results) -> Section:
                 lower="Lower",
                 upper="Upper",
                 **ratio,
-                published="Published",
+                **({"published": "Published"} if settings["published"] else {}),
             ),
             f"Coefficients on the log {'hazard' if cox else 'odds'} scale, with {level} intervals.",
         ),

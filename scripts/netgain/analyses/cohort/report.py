@@ -10,7 +10,7 @@ from netgain.report.parts import Listing, Results, Section, number, percent, rel
 _STEPS = {
     "rows_read": "Rows read",
     "incomplete": "Removed: outcome or a predictor missing",
-    "twins_removed": "Removed: non-event twin of an event row",
+    "twins_removed": "Removed: a row without the event, of an admission that had it",
     "duplicates_removed": "Removed: exact duplicate",
     "patients": "Patients",
     "events": "Events",
@@ -70,7 +70,7 @@ def section(results: Results) -> Section:
             Listing(
                 "admissions_per_patient",
                 relabel(
-                    results.table("admissions_per_patient", text=["admissions"]),
+                    results.table("admissions_per_patient", text=["admissions"])[: None if by_patient else 0],
                     admissions=capital(unit),
                     patients="Patients",
                 ),

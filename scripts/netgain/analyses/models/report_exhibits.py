@@ -149,7 +149,11 @@ def _performance(findings: Findings) -> Exhibits:
     whole = table["subgroup"] == "all"
     keys = _leading(findings, model="Model")
     yield Listing(
-        "performance", _wide(table[whole], keys), f"Performance, with {level} intervals.{corrected}", key=True
+        "performance",
+        _wide(table[whole], keys),
+        f"Performance, with {level} intervals.{corrected}",
+        key=True,
+        turned=True,
     )
     caption = f"Calibration with its {level} band, above the risks of those with the event (up) and without (down)."
     yield results.picture(
@@ -160,10 +164,12 @@ def _performance(findings: Findings) -> Exhibits:
     )
     if not whole.all():
         shown = _wide(_grouped(table[~whole]), keys | _GROUP)
-        yield Listing("by_group", shown, f"Performance in each subgroup, with {level} intervals.")
+        yield Listing("by_group", shown, f"Performance in each subgroup, with {level} intervals.", turned=True)
     if len(differences := findings.table("performance_difference", subgroup="all")):
         shown = _wide(differences, _leading(findings, base="Base", model="Model"))
-        yield Listing("differences", shown, f"Each model's measures less its base's, with paired {level} intervals.")
+        yield Listing(
+            "differences", shown, f"Each model's measures less its base's, with paired {level} intervals.", turned=True
+        )
 
 
 def _updating(findings: Findings) -> Exhibits:
@@ -211,6 +217,7 @@ def _fits(findings: Findings) -> Exhibits:
             f"effects_{scale}_ratio", f"The {scale} ratio against each variable's typical value, with {band}"
         )
         anova = findings.table("anova")
+        anova["term"] = anova["term"].replace("TOTAL", "all terms")
         headers = {**model, "term": "Term", "part": "Part", "wald_chi2": "Wald χ²", "df": "df", "p": "p"}
         yield Listing(
             "anova",
@@ -218,6 +225,7 @@ def _fits(findings: Findings) -> Exhibits:
             "Wald tests of each term, and of its nonlinear part.",
         )
     if len(table := findings.table("proportional_odds")):
+        table["term"] = table["term"].replace("TOTAL", "all terms")
         shown = relabel(table.assign(p=p_cell(table["p"])), model="Model", term="Term", chi2="χ²", df="df", p="p")
         yield Listing("proportional_odds", shown, "Tests of whether each term has the same odds ratio at every cut.")
     if len(comparisons):

@@ -3,6 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # the Snakefile imports this module
+    import pandas as pd
 
 METHODS = "methods"
 COLUMNS = ["item", "asks", "status", "where", "authors"]
@@ -94,6 +98,11 @@ ITEMS = (
 def is_evidence(path: str) -> bool:
     """Whether some item would point to the file at `path`."""
     return any(_answers(item, path) for item in ITEMS)
+
+
+def has_findings(table: "pd.DataFrame") -> bool:
+    """Whether it has rows. Those of the subgroup `complete` say nothing of centres or of fairness."""
+    return bool((table["subgroup"] != "complete").any()) if "subgroup" in table else len(table) > 0
 
 
 def _answers(item: Item, path: str) -> bool:

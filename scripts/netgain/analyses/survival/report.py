@@ -74,7 +74,9 @@ def _exhibits(results: Results, endpoint: Endpoint) -> Iterator[Picture | Listin
         note = " Each is for one cause, among those still free of both, and is not a ratio of risks."
         yield from ratio_exhibits(results, "hazard_ratio", key=True, note=note * bool(endpoint.competing))
     if len(tests := results.table("proportional_hazards", text=TEXT)):
-        shown = tests.assign(p=tests["p"].astype(object).where(~(tests["p"] < 1e-4), "< 0.0001"))
+        shown = tests.replace({"term": {"TOTAL": "all terms"}}).assign(
+            p=tests["p"].astype(object).where(~(tests["p"] < 1e-4), "< 0.0001")
+        )
         shown = relabel(shown, model="Model", cause="Cause", term="Term", chi2="χ²", df="df", p="p")
         yield Listing("prop_hazards", shown, "Tests of whether each term's hazard ratio is constant over time.")
 
