@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import chdtri, expit, ndtri
 
 from netgain.core.arrays import Bools, Floats, rows_beyond
+from netgain.core.quantiles import quantiles_at
 from netgain.errors import InputError
 from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.risks import Risks
@@ -94,53 +95,59 @@ def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: 
     risk = risks.risk[0].round(12)
     weights = outcome.case_weights(counts)
     row_weights = outcome.row_weights(counts)
-    empty = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
-    no_curve = Curve(empty, np.nan, np.zeros(0, dtype=bool))
     if np.isnan(weights).any():
-        return no_curve
-    if len(pd.unique(risk)) <= _FEW_RISKS:
+        return _no_curve()
+    if all(len(pd.unique(some)) <= _FEW_RISKS for some in (risk[:100], risk)):  # the first few usually settle it
         return _by_value(risk, outcome.event, counts, weights, row_weights)
     rows = np.repeat(np.arange(len(counts)), risks.where_finite(counts).astype(np.int64))
     scored = np.flatnonzero(risks.where_finite(weights) > 0)
     if not len(scored):
-        return no_curve
+        return _no_curve()
     event = outcome.event[scored]
     enough = min(counts[scored] @ event, counts[scored] @ (1 - event)) >= _FEW_EVENTS
     logit = risks.logit[0]
-    knots = np.unique(np.quantile(logit[rows], _FIVE_KNOTS if enough else _THREE_KNOTS))
-    lowest, highest = np.quantile(risk[rows], [0.01, 0.99])
+    knots = np.unique(quantiles_at(logit[rows], _FIVE_KNOTS if enough else _THREE_KNOTS))
+    lowest, highest = quantiles_at(risk[rows], [0.01, 0.99])
     grid = np.linspace(lowest, highest, _POINTS)
     grid_logit = Risks.from_risk(grid).logit[0]
     for own in (knots, knots[:0]) if len(knots) >= 3 else (knots[:0],):
         x = _columns(logit, own)
         try:
-            regression = Regression(
-                x[scored, 1:], event.astype(np.int64), weights[scored], names=["L"] * (x.shape[1] - 1)
-            )
+            slopes = x[1:].take(scored, axis=1).T
+            regression = Regression(slopes, event.astype(np.int64), weights[scored], names=["L"] * (len(x) - 1))
             fit = regression.fit()
         except InputError:
             continue
         if fit.infinite.any():
             continue
-        influence = np.zeros_like(x)
-        influence[scored] = regression.gradients(fit) @ fit.covariance * (weights / counts)[scored, None]
-        errors = patients.errors(influence)
-        at = _columns(grid_logit, own)
+        # The sandwich is C E'E C, for the model's covariance C and each patient's summed gradients E. A row's gradient
+        # is its columns times y - p.
+        fitted = expit(fit.coefficients @ x)
+        residual = risks.where_finite(weights) / counts * (outcome.event - fitted)
+        errors = patients.errors((x * residual).T)
+        at = _columns(grid_logit, own).T
         centre = at @ fit.coefficients
-        se = np.sqrt(np.maximum(np.vecdot(at @ (errors.T @ errors), at), 0))
+        spread = at @ fit.covariance
+        se = np.sqrt(np.maximum(np.vecdot(spread @ (errors.T @ errors), spread), 0))
         margin = ndtri((1 + interval) / 2) * se
         limits = {"lower": expit(centre - margin), "upper": expit(centre + margin)}
-        table = pd.DataFrame({"predicted": grid, "observed": expit(centre), **limits})
-        table["_beyond"] = rows_beyond(risk[rows], grid)
-        ici = np.average(np.abs(risk - expit(x @ fit.coefficients)), weights=risks.where_finite(row_weights))
+        beyond = rows_beyond(risk[rows], grid)
+        table = pd.DataFrame({"predicted": grid, "observed": expit(centre), **limits, "_beyond": beyond})
+        ici = np.average(np.abs(risk - fitted), weights=risks.where_finite(row_weights))
         # Scheffe's band holds at every point at once: its width is the root of a chi-square on all the coefficients.
-        departs = np.abs(centre - grid_logit) > np.sqrt(chdtri(x.shape[1], 1 - interval)) * se
+        departs = np.abs(centre - grid_logit) > np.sqrt(chdtri(len(x), 1 - interval)) * se
         return Curve(table, float(ici), departs)
-    return no_curve
+    return _no_curve()
+
+
+def _no_curve() -> Curve:
+    empty = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
+    return Curve(empty, np.nan, np.zeros(0, dtype=bool))
 
 
 def _columns(logit: Floats, knots: Floats) -> Floats:
-    return np.column_stack([np.ones(len(logit)), spline_basis(logit, knots) if len(knots) else logit])
+    """(terms, rows), the intercept first. NumPy is slow along a short last axis."""
+    return np.vstack([np.ones(len(logit)), spline_basis(logit, knots).T if len(knots) else logit])
 
 
 def _by_value(risk: Floats, event: Floats, counts: Floats, weights: Floats, row_weights: Floats) -> Curve:

@@ -88,7 +88,7 @@ def performance(scores: Scores, model: str, curve: Curve, interval: float, *, lo
     corrected = np.nan if scores.runs[model].fitted else curve.ici
     rows.append({"measure": "ici", "estimate": curve.ici, "corrected": corrected})
     about = {"model": model, "subgroup": scores.group.subgroup, "level": scores.group.level}
-    return pd.DataFrame(rows).assign(**about)[COLUMNS].assign(**scores.sizes)
+    return pd.DataFrame([about | row | scores.sizes for row in rows], columns=[*COLUMNS, *scores.sizes])
 
 
 def curve_table(scores: Scores, model: str, curve: Curve, interval: float) -> pd.DataFrame:

@@ -23,7 +23,8 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     basis[0] = x
     for rows in batches(len(x), len(knots)):
         beyond = np.maximum(x[rows] - knots[:, None], 0)
-        basis[1:, rows] = mixture @ (beyond * beyond * beyond)
+        beyond *= np.square(beyond)
+        np.matmul(mixture, beyond, out=basis[1:, rows])
     return basis.T
 
 

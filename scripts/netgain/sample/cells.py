@@ -196,9 +196,10 @@ def _codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
         codes, distinct = pd.factorize(column, sort=True, use_na_sentinel=False)
         return codes, len(distinct)
     values = np.asarray(column, dtype=float)
-    steps = values - values.min()
-    if steps.max() < _FEW_STEPS and np.array_equal(codes := steps.astype(np.int64), steps):
-        return codes, int(codes.max()) + 1  # yes/no columns and small counts are their own codes
+    if values[0].is_integer() and np.ptp(values) < _FEW_STEPS:
+        steps = values - values.min()
+        if np.array_equal(codes := steps.astype(np.int64), steps):
+            return codes, int(codes.max()) + 1  # yes/no columns and small counts are their own codes
     return _dense(values)
 
 
