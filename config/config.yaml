@@ -45,6 +45,12 @@ labels: # the reader's words in the report and the figures
   rho_steroid_cmv: Steroids with CMV
   rho_prior: Prior mould disease with all
   fisher_2017: Fisher 2017
+  all_neutropenic: effect only with neutropenia
+  ratio_4: four times as strong with neutropenia
+  homogeneous: the same effect in everyone
+  ratio_quarter: a quarter as strong with neutropenia
+  all_non_neutropenic: effect only without neutropenia
+  brunel: as in Brunel 2018
   four: four variants
   five: five variants
   CLEC7A_AG: CLEC7A (A-G)

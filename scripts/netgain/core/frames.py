@@ -36,6 +36,15 @@ def row_with_most(table: pd.DataFrame, values: pd.Series) -> pd.Series:
     return table.iloc[values.argmax()]
 
 
+def like_the_first(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
+    """The rows that have the first row's value in each of these columns."""
+    same = np.ones(len(table), dtype=bool)
+    for name in columns:
+        values = np.asarray(table[name])
+        same &= values == values[:1]
+    return table[same]
+
+
 def as_floats(column: pd.Series) -> Floats:
     """With NaN for whatever is missing."""
     return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)

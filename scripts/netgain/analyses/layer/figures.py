@@ -234,7 +234,7 @@ def schemes(tables: Tables) -> Figure:
     scales, groups = list(rows["scale"].unique()), _groups(rows, "threshold")
     numbers = pd.to_numeric(pd.Series(scales, index=scales), errors="coerce")
     place = numbers if numbers.notna().all() else pd.Series(range(len(scales)), index=scales)
-    figure, all_axes = panels(1, len(groups), height=0.42)
+    figure, all_axes = panels(1, len(groups), height=0.45)
     for axes, (threshold, own) in zip(all_axes, groups, strict=True):
         own = own.assign(x=own["scale"].map(place), label=variant_labels(own.drop(columns="scale")))
         for index, (label, series) in enumerate(own.groupby("label", sort=False)):
@@ -246,7 +246,7 @@ def schemes(tables: Tables) -> Figure:
         if numbers.isna().any():
             axes.set_xticks(place, [scale.replace(";", "\n") for scale in scales], fontsize="small")
     all_axes[0].set_ylabel("Ceiling's gain per 1,000")
-    legend_below(figure)
+    legend_below(figure, 2)
     return figure
 
 

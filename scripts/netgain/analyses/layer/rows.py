@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from netgain.analyses.layer.plan import AXES
+from netgain.core.frames import like_the_first
 from netgain.labels import label
 
 TRUTHS = {
@@ -27,7 +28,7 @@ def where(rows: pd.DataFrame, **values: Any) -> pd.DataFrame:
 def first_of(rows: pd.DataFrame, *free: str) -> pd.DataFrame:
     """The rows of the first variant and comparator, but with every value of the `free` columns."""
     fixed = [column for column in ("scenario", *AXES, "comparator") if column in rows and column not in free]
-    return rows[(rows[fixed] == rows[fixed].iloc[0]).all(axis=1)] if len(rows) else rows
+    return like_the_first(rows, fixed)
 
 
 def variant_labels(rows: pd.DataFrame, always: Sequence[str] = ()) -> pd.Series:

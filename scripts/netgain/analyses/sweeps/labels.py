@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from netgain.analyses.sweeps.axes import SETTINGS
+from netgain.core.frames import like_the_first
 
 _WORDS = {
     "scheme": "{} recentring",
@@ -33,18 +34,20 @@ def setting_labels(rows: pd.DataFrame) -> pd.Series:
     keys = ["variant", *SETTINGS]
     settings = rows[keys].drop_duplicates()
     varies = settings.groupby("variant")[list(SETTINGS)].nunique() > 1
+    varying = {
+        variant: list(varies.columns[flags]) for variant, flags in zip(varies.index, varies.to_numpy(), strict=True)
+    }
     labels = []
     for cell in settings.to_dict("records"):
         name = cell["variant"].replace("_", " ") if len(varies) > 1 else ""
-        axes = describe(cell, varies.columns[varies.loc[cell["variant"]]])
+        axes = describe(cell, varying[cell["variant"]])
         labels.append(": ".join(filter(None, [name, axes])))
     return rows.groupby(keys, sort=False).ngroup().map(labels.__getitem__)
 
 
 def first_setting(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows of the first variant with every setting at its first value."""
-    keys = ["variant", *SETTINGS]
-    return rows[(rows[keys] == rows[keys].iloc[0]).all(axis=1)]
+    return like_the_first(rows, ["variant", *SETTINGS])
 
 
 def some_of(values: pd.Series, most: int) -> list[Any]:
