@@ -88,7 +88,7 @@ class Cohort:
 
     @property
     def yes_no_predictors(self) -> list[str]:
-        return [name for name in self.profiles.columns if self.profiles[name].isin([0, 1]).all()]
+        return [str(name) for name, values in self.profiles.items() if (values.eq(0) | values.eq(1)).all()]
 
 
 def include(extract: Extract) -> Cohort:

@@ -43,14 +43,14 @@ def prepare_cohort(settings: CohortSettings, read: Reader, key: bytes) -> Prepar
         For a cell that could be misread, or a failed check of `settings.expect` or `settings.reconcile`.
     """
     joined = read_joined(settings, read)
-    table = joined.table
-    extracted = extract(table, settings, key)
+    extracted = extract(joined.table, settings, key)
+    ids = [] if settings.patient else likely_ids(settings.data, joined.table, read)
+    joined = replace(joined, table=replace(joined.table, stored={}))  # the cells take more memory than all the rest
     cohort = include(extracted)
     doubts = checked_follow_up(cohort.timed.follow_up, cohort.timed.endpoint, fitted=True) if cohort.timed else []
     checked = [checks.check_counts(checks.counted_flow(extracted, cohort.flow, settings.expect), settings.expect)]
     if settings.reconcile:
         checked.append(_reconciled(settings, settings.reconcile, joined.columns, read, key))
-    ids = [] if settings.patient else likely_ids(settings.data, table, read)
     cohort = imputed(cohort, settings)
     gaps = cohort_gap_tables(extracted, cohort, settings.outcome)
     doubts = [*doubts, *cohort_gap_warnings(gaps, cohort, settings.formula)]
@@ -58,7 +58,7 @@ def prepare_cohort(settings: CohortSettings, read: Reader, key: bytes) -> Prepar
         **by_sample({DEVELOPMENT: gaps}),
         "warnings": warnings_table(extracted, cohort, ids, doubts),
         "flow": tables.flow_table(cohort.flow),
-        "columns": tables.columns_table(table, settings.treatments),
+        "columns": tables.columns_table(joined.table, settings.treatments),
         "predictors": tables.predictors_table(cohort),
         "profiles": tables.profiles_table(cohort),
         "admissions_per_patient": tables.admissions_per_patient(cohort),
