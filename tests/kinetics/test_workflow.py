@@ -7,6 +7,7 @@ from netgain.analyses.kinetics.population import quantity_names
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.sampler import sample
 from netgain.core.streams import stream
+from netgain.errors import InputError
 from netgain.tables.writer import read_result
 from support import REFERENCE, ROOT, Study, demo_config, unshipped
 
@@ -126,12 +127,12 @@ def test_other_days_to_predict_need_no_new_fit(ward):
     assert jobs == ["kinetics_tables"]
 
 
-def test_a_bad_row_gets_one_line(study):
-    (study.folder / "data/bad.csv").write_text("subject,biomarker,time_days,value\np,A,0,1\nq,A,-3,2\n")
-    run = study.configure({"kinetics": {"a": {"data": "data/bad.csv"}}}).run(fails=True)
-    assert set(run.errors) == {
-        "bad.csv, row 3, column 'time_days': the value is negative. Count days from the start of the rise."
-    }
+def test_a_bad_row_gets_one_line(load):
+    with pytest.raises(InputError) as refusal:
+        load("subject,biomarker,time_days,value\np,A,0,1\nq,A,-3,2\n")
+    assert str(refusal.value) == (
+        "titres.csv, row 3, column 'time_days': the value is negative. Count days from the start of the rise."
+    )
 
 
 def test_a_short_fit_of_the_nepal_study_finds_the_mode_that_holds_the_mass(load):

@@ -55,6 +55,14 @@ def test_counts_are_rounded_half_to_even_before_they_are_checked(configured, cou
     assert studies.notes["counts_rounded"] == 4
 
 
+def test_an_impossible_count_gets_one_line_with_both_row_numbers(configured, counts_file):
+    with pytest.raises(InputError) as refusal:
+        read_studies(configured(counts_file([GOOD, [21, 30, 20, 35]])), read)
+    assert str(refusal.value) == (
+        "counts.csv, row 3, column 'tp': the value is greater than 'n_event'. Mend one of them (row 2 of the studies)."
+    )
+
+
 def test_labels_stay_text_and_never_replace_a_result(configured, counts_file):
     file = counts_file([GOOD, GOOD], mean=["007", "NA"])
     assert read_studies(configured(file), read).labels.to_dict("list") == {"study": ["S1", "S2"]}

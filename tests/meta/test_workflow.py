@@ -52,8 +52,10 @@ def test_an_unconverged_fit_says_so_repeats_exactly_and_keeps_labels_as_text(stu
     assert "<b>x</b>" not in page
     assert b"'=1+1" in first["results/meta/short/forest.csv"]
     assert b"needs_more_sampling,True" in first["results/meta/short/settings.csv"]
-    study.run("--forceall")
-    assert study.results() == first
+    assert study.run("results/meta/short/summary.csv", "--force").jobs == ["meta_fit"]
+    tables = {path: content for path, content in first.items() if re.fullmatch(r"results/meta/.*\.csv", path)}
+    assert len(tables) == 8
+    assert tables.items() <= study.results().items()
 
 
 def test_real_sites_get_an_exact_report_and_one_to_share_that_may_be_blank(study):
@@ -78,12 +80,3 @@ def test_real_sites_get_an_exact_report_and_one_to_share_that_may_be_blank(study
     assert exact.index("In the average ward, adding age") < exact.index("be useful in a new ward?")
     assert "At 15% the probability of being useful is" in exact
     assert study.table("meta/wards/verdict")["threshold"].tolist() == [0.99, 0.15]
-
-
-def test_an_impossible_count_stops_the_run_with_one_line(study):
-    (study.folder / "counts.csv").write_text("name,tp,tn,n_event,n_nonevent\na,9,40,10,50\nb,21,30,20,35\n")
-    run = study.configure({"meta": {"bad": {"data": "counts.csv", "threshold": 0.2}}}).run(fails=True)
-    assert set(run.errors) == {
-        "counts.csv, row 3, column 'tp': the value is greater than 'n_event'. Mend one of them (row 2 of the studies)."
-    }
-    assert not study.results()

@@ -14,8 +14,14 @@ from netgain.tables.table import Reader
 
 
 def prepared_cohort(config: Config, read: Reader) -> Prepared:
-    """The cohort for any section's check. Its pseudonyms are thrown away, so no key is read or made."""
-    return prepare_cohort(typed(CohortSettings, config["cohort"]), read, secrets.token_bytes(32))
+    """The cohort for any section's check. Its pseudonyms are thrown away, so no key is read or made.
+
+    It is kept under the config's `derived`, so that one check of all sections reads the export once.
+    """
+    derived = config["derived"]
+    if "prepared" not in derived:
+        derived["prepared"] = prepare_cohort(typed(CohortSettings, config["cohort"]), read, secrets.token_bytes(32))
+    return derived["prepared"]
 
 
 def check(config: Config, read: Reader) -> Iterator[str]:

@@ -1,9 +1,7 @@
 """The meta-analyses' tables of counts, and whether the cohort's sites can be left out in turn."""
 
 from collections.abc import Iterator
-from functools import cache
 
-from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.meta.analysis import check_centers
 from netgain.analyses.meta.settings import site_settings
@@ -17,10 +15,6 @@ from netgain.tables.table import Reader
 
 
 def check(config: Config, read: Reader) -> Iterator[str]:
-    @cache
-    def cohort() -> Cohort:
-        return prepared_cohort(config, read).cohort
-
     problems = Problems()
     for name, analysis in config["meta"].items():
         settings = typed(MetaSettings, analysis)
@@ -30,7 +24,8 @@ def check(config: Config, read: Reader) -> Iterator[str]:
             continue
         with problems.noted():
             if source:
-                studies = judge_sites(cohort(), typed(SiteSettings, site_settings(analysis, config)), read).studies[0]
+                sites = typed(SiteSettings, site_settings(analysis, config))
+                studies = judge_sites(prepared_cohort(config, read).cohort, sites, read).studies[0]
             else:
                 studies = read_studies(settings, read)
             check_centers(studies, settings.voi, name)

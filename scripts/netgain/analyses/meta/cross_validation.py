@@ -1,5 +1,6 @@
 """Internal-external cross-validation: each site of the cohort is judged by risks that owe nothing to its outcomes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,12 +12,14 @@ from netgain.analyses.cohort.samples import cohort_rows
 from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.analyses.meta.sites import Sites, site_column
 from netgain.analyses.models.analysis import Analysis, Candidates
-from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, listing, warn
 from netgain.evaluation.resamples import leave_out
 from netgain.prediction.equation import Equation
 from netgain.prediction.given import equation_in_design, equation_of, read_coefficients, read_equation
-from netgain.prediction.predictor import Predictor
+from netgain.prediction.model import Model
+from netgain.prediction.predictor import Predictor, Refitter
+from netgain.regression.fit import Refits
 from netgain.regression.formula import Formula, parse_formula
 from netgain.sample.cells import Cells
 from netgain.sample.levels import is_numeric
@@ -119,6 +122,7 @@ def _held_out_risks(predictor: Predictor, sample: Sample, site: Ints, source: Fr
     if refitter is None:
         return risk, np.empty(0, dtype=np.int64)
     members = pd.Series(site).groupby(site).indices
+    risks_of = _scorer(predictor, refitter, cells)
     finite: list[bool] = []
     for batch in leave_out(cells, site, sample.patient):
         refits = refitter.refit(batch.training)
@@ -127,8 +131,17 @@ def _held_out_risks(predictor: Predictor, sample: Sample, site: Ints, source: Fr
                 f"{source.key}.by is {source.by!r}, but without one of its values, and every row of the patients who "
                 "have it, too few events or non-events remain to refit the model. Choose another column."
             )
-        for few in batches(*batch.training.shape):
-            for number, own in enumerate(refitter.of_refits(refits.take(few)).risk, len(finite) + few.start):
-                risk[members[number]] = own[cells.cell[members[number]]]
+        for index in range(len(refits)):
+            rows = members[len(finite) + index]
+            risk[rows] = risks_of(refits.take(slice(index, index + 1)), cells.cell[rows])
         finite += refits.finite.tolist()
     return risk, np.flatnonzero(np.logical_not(finite))
+
+
+def _scorer(predictor: Predictor, refitter: Refitter, cells: Cells) -> Callable[[Refits, Ints], Floats]:
+    """From one refit to its risks in some cells. Unless there are gaps to impute, only those cells are computed."""
+    if not isinstance(predictor, Model) or cells.lacks(predictor.design.variables):
+        return lambda refit, own: refitter.of_refits(refit).risk[0, own]
+    x = predictor.x
+    offset = predictor.offset
+    return lambda refit, own: cells.outcome.risks(refit, x[own], None if offset is None else offset[own]).risk[0]
