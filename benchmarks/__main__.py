@@ -10,7 +10,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 NAMES = ["pipeline", "baseline", "copula", "evidence", "layer", "layer_power", "sweeps", "models", "meta", "kinetics"]
 NAMES += ["meta_sites", "sample_size", "models_large", "kinetics_long", "kinetics_coverage"]
-NAMES += ["missing", "missing_coverage", "survival", "survival_large", "release"]
+NAMES += ["missing", "missing_coverage", "survival", "survival_large", "survival_coverage", "release"]
 NAMES += ["added_value", "verdicts"]
 
 if len(sys.argv) == 2:

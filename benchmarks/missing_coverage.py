@@ -38,7 +38,7 @@ def sample_of(data, seed, **plan):
 def unscored(sample):
     """For a study that scores nothing: spare it the second set of chains."""
     if completions := sample.cells.completions:
-        vars(completions)["scoring"] = replace(completions.fitting, states=completions.fitting.states[:1])
+        completions._scoring[frozenset()] = replace(completions.fitting, states=completions.fitting.states[:1])
     return sample
 
 
@@ -63,15 +63,16 @@ class Population:
         rng = np.random.default_rng(0)
         self.cells = sample_of(with_gaps(study(rng, 100_000, coefficients=coefficients), rng), 0, iterations=5).cells
         completions = self.cells.completions
-        design = Model.of(sample_of(study(rng, 500), 0), FORMULAS["full"]).design
-        sets = [design.matrix(completions.frame(state)) for state in completions.scoring.states]
-        self.x = np.array(sets, dtype=np.float32)
+        example = sample_of(study(rng, 500), 0)
+        self.x = {}
+        for name, formula in FORMULAS.items():
+            design = Model.of(example, formula).design
+            states = completions.scoring(formula.variables).states
+            self.x[name] = np.array([design.matrix(completions.frame(state)) for state in states], dtype=np.float32)
 
-    def judged(self, model):
-        """The model's net benefit and AUC. The base's columns are the first of the full model's."""
-        slopes = np.zeros(self.x.shape[2], dtype=np.float32)
-        slopes[: model.df] = model.slopes
-        odds = np.exp(self.x @ slopes + np.float32(model.fit.coefficients[0]))
+    def judged(self, name, model):
+        """The model's net benefit and AUC."""
+        odds = np.exp(self.x[name] @ model.slopes.astype(np.float32) + np.float32(model.fit.coefficients[0]))
         risk = (odds / (1 + odds)).mean(axis=0, dtype=float)
         event = self.cells.outcome.event
         order = np.argsort(risk)
@@ -85,8 +86,8 @@ def validated(sample, full, population, rng):
     measures = [Discrimination(), NetBenefit((THRESHOLD,))]
     scores = Scores(evaluate(sample.cells, models, bootstrap(sample.cells, 60, rng), measures, by_subgroup=False))
     gain = scores.difference("base", "full", "net_benefit").columns(0.95)
-    benefit, auc = population.judged(full)
-    truth = benefit - population.judged(models["base"])[0]
+    benefit, auc = population.judged("full", full)
+    truth = benefit - population.judged("base", models["base"])[0]
     covered = gain["lower"][0] <= truth <= gain["upper"][0]
     return truth, gain["corrected"][0] - truth, covered, scores.estimate("full", "auc").corrected[0] - auc
 
@@ -132,11 +133,14 @@ def repeated(studies, per_patient):
         if per_patient:
             share = data.y.groupby(data.patient).mean()
             data["b"] = data.b.mask((rng.random(250) < expit(-1 + share))[data.patient].to_numpy())
-        model = Model.of(unscored(sample_of(data, seed, per_patient=["b"] * per_patient)), FORMULAS["full"])
-        whole_errors.append(errors(Model.of(sample_of(whole, seed), FORMULAS["full"]), truth))
+        sample = sample_of(data, seed, per_patient=["b"] * per_patient, iterations=5)
+        model = Model.of(unscored(sample), FORMULAS["full"])
+        without_gaps = Model.of(sample_of(whole, seed), FORMULAS["full"])
+        whole_errors.append(errors(without_gaps, truth))
         found.append(errors(model, truth))
-        rejected.append(wald_test(model, np.eye(model.df)[-1:]).p < 0.05)
-    return f"{summary(found, whole_errors)}; the null marker has p < 0.05 in {np.mean(rejected):.1%}"
+        rejected.append([wald_test(own, np.eye(own.df)[-1:]).p < 0.05 for own in (model, without_gaps)])
+    imputed, complete = np.mean(rejected, axis=0)
+    return f"{summary(found, whole_errors)}; the null marker has p < 0.05 in {imputed:.1%}, without gaps {complete:.1%}"
 
 
 def updating(studies):
@@ -156,10 +160,10 @@ def updating(studies):
 
 
 TASKS = {
-    "400 studies, marker 0.7": lambda: independent(400, 160),
+    "400 studies, marker 0.7": lambda: independent(400, 200),
     "100 studies, marker 0": lambda: independent(100, 100, marker=0),
-    "200 studies of repeated patients": lambda: repeated(200, per_patient=False),
-    "150 studies with a value per patient": lambda: repeated(150, per_patient=True),
+    "600 studies of repeated patients": lambda: repeated(600, per_patient=False),
+    "400 studies with a value per patient": lambda: repeated(400, per_patient=True),
     "100 validation samples, updated": lambda: updating(100),
 }
 

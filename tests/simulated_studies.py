@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr, ndtri
+from scipy.stats import binom
 
 import netgain
 from netgain.evaluation.evaluate import evaluate
@@ -17,6 +18,11 @@ from netgain.sample.sample import Sample
 THRESHOLDS = [0.1, 0.2, 0.3]
 CLINICAL = "y ~ x1 + x2 + x3 + x4"
 KNOTS = ", ".join(f"{knot:.4f}" for knot in ndtri([0.05, 0.275, 0.5, 0.725, 0.95]))
+
+
+def at_most(studies, rate):
+    """More than this many would happen in under 1% of seeds, if the true rate were `rate`."""
+    return binom.ppf(0.99, studies, rate)
 
 
 def compared(data, formulas, **options):

@@ -70,3 +70,18 @@ def test_what_a_small_site_lacks_is_not_said_of_the_whole_sample():
     assert "calibration_slope cannot be estimated for flat, where" in whole
     assert "auc" in apart
     assert "in some subgroups" in apart
+
+
+@pytest.mark.parametrize(("patients", "verdict"), [(4, "uncertain"), (120, "harmful")])
+def test_many_rows_of_a_few_patients_show_no_harm(patients, verdict):
+    data = rows((500, 10, 0.02), (120, 0, 0.06)).assign(id=[*range(500), *(500 + np.arange(120) % patients)])
+    data["site"] = np.where(data["p"] > 0.05, "small", "large")
+    found = judged(data, patient="id", subgroups="site")
+    assert found.tables["subgroup_verdict"].query("level == 'small'")["verdict"].item() == verdict
+
+
+@pytest.mark.parametrize(("patients", "finding"), [(3, "unclear"), (60, "above")])
+def test_many_rows_of_a_few_patients_show_no_miscalibration(patients, finding):
+    data = rows((500, 100, 0.2), (60, 36, 0.2)).assign(id=[*range(500), *(500 + np.arange(60) % patients)])
+    found = judged(data.assign(site=np.where(data["id"] < 500, "large", "small")), patient="id", subgroups="site")
+    assert found.performance.query("level == 'small' and measure == 'oe_ratio'")["finding"].item() == finding

@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import netgain
 from analyses import Run
+from censored_studies import BY_ONE, followed
 from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.layer.sources import _Flag
@@ -30,35 +31,12 @@ def data():
     return pd.read_csv(ROOT / "data/survival/relapse_sim.csv")
 
 
-def simulated(n, effect, seed):
-    """Constant hazards, so that `truth`, the risk by time 1, has a closed form. Over a third are lost before then."""
-    rng = np.random.default_rng(seed)
-    x, marker = rng.normal(size=(2, n))
-    own = 0.4 * np.exp(0.7 * x + effect * marker)
-    other = 0.3 * np.exp(0.5 * x)
-    times = rng.exponential(1 / np.array([np.full(n, 0.7), own, other]))
-    truth = own / (own + other) * -np.expm1(-own - other)
-    return pd.DataFrame({"x": x, "marker": marker, "t": times.min(0), "status": times.argmin(0), "truth": truth})
-
-
-BY_ONE = {"time": "t", "horizon": 1, "event": 1, "competing": 2}
-
-
 def test_risks_and_net_benefit_recover_the_truth_despite_censoring():
-    rows = simulated(30_000, 0.8, 1)
+    rows = followed(30_000, 0.8, np.random.default_rng(1))
     assert np.abs(netgain.fit(rows, "status ~ x + marker", survival=BY_ONE).risks - rows["truth"]).mean() < 0.005
     curve = netgain.decision_curve(rows, "status", "truth", survival=BY_ONE, thresholds=[0.3], bootstrap=0).iloc[0]
     expected = np.maximum(rows["truth"] - 0.3, 0).mean() / 0.7
     assert_allclose([curve["net_benefit"], curve["net_benefit_km"]], expected, atol=0.012)  # three standard errors
-
-
-@pytest.mark.parametrize(("effect", "direction"), [(0, "unclear"), (1, "gain")])
-def test_a_marker_gains_only_if_it_has_an_effect(effect, direction):
-    formulas = {"base": "status ~ x", "full": "status ~ x + marker", "noise": "status ~ z"}
-    rows = simulated(1500, effect, 2).assign(z=np.random.default_rng(3).normal(size=1500))
-    result = netgain.compare(rows, formulas, survival=BY_ONE, thresholds=[0.3], bootstrap=60)
-    assert result.added_value["direction"][0] == direction
-    assert (result.verdict["verdict"] == "useful").tolist() == [True, True, False]
 
 
 def test_uncensored_times_give_the_measures_of_a_yes_no_outcome(data):

@@ -3,14 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
 
 import simulated_studies as simulated
-
-
-def at_most(studies, rate):
-    """More than this many would happen in under 1% of seeds, if the true rate were `rate`."""
-    return binom.ppf(0.99, studies, rate)
+from simulated_studies import at_most
 
 
 def test_noise_is_hardly_ever_called_useful():
