@@ -108,7 +108,7 @@ def test_effects_have_hazard_ratios_and_limits_from_refits(data):
 
 def test_imputation_keeps_both_causes_effects_where_complete_cases_lose_them():
     """Here a marker is mostly unmeasured in those who are censored, so the complete rows overstate every risk."""
-    rows = simulated(2500, 0.8, 4)
+    rows = followed(2500, 0.8, np.random.default_rng(4))
     lost = np.random.default_rng(5).random(len(rows)) < np.where(rows["status"] == 0, 0.6, 0.1)
     gaps = rows.assign(marker=rows["marker"].mask(lost))
     options = {"survival": BY_ONE, "impute": {"imputations": 5, "iterations": 3}, "thresholds": [0.3], "bootstrap": 6}

@@ -96,7 +96,7 @@ def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.D
     upper = found["upper"] - harm
     corrected = found["corrected"]
     # If no row changes side the interval has no width, which in a small group rules nothing out.
-    is_blind = (lower == upper) & (_UNSEEN / scores.group.counts.sum() > mcid + harm) & (before.perfect_gain > mcid)
+    is_blind = (lower == upper) & (_UNSEEN / _effective_rows(scores) > mcid + harm) & (before.perfect_gain > mcid)
     is_enough = (lower > mcid) & (rule != NO_TARGET)
     table = {
         "base": base,
@@ -129,24 +129,40 @@ def _allowing_for_few(gain: dict[str, Floats], changed: Bools, scores: Scores, s
 
     A gain comes from the rows that two strategies treat differently, `changed` (cells, thresholds). If ten such rows
     have no event, they all agree and their spread is 0, though at a threshold of 5% no event is the likeliest result.
-    So where they hold few events or non-events, the score test must agree too. It takes their risk to be t, which gives
+    So where few patients among them had the event, or few did not, the score test must agree too. It takes their risk
+    to be t, and a patient's outcomes to be all alike. With w the weight of one patient's changed rows, that gives
 
-        se = sqrt(rows changed * t / (1 - t)) / rows.
+        se = sqrt(sum of w^2 * t / (1 - t)) / rows.
     """
     outcome = scores.group.outcome
     if outcome.weighted and not isinstance(outcome, TimeToEvent):
         return gain  # a case-control sample's events are fixed by design, and are not binomial
-    counts = scores.group.counts
+    patients = scores.patients
     thresholds = np.array(standard.thresholds)
-    rows = counts @ changed
-    events = (counts * outcome.event) @ changed
-    margin = ndtri((1 + standard.interval) / 2) * np.sqrt(rows * thresholds / (1 - thresholds)) / counts.sum()
+    weights = _weight_of_a_row(scores)[:, None] * changed
+    event = outcome.event[:, None]
+    with_event = patients.counts @ (patients.sums(weights * event) > 0)
+    without_event = patients.counts @ (patients.sums(weights * (1 - event)) > 0)
+    squares = patients.counts @ patients.sums(weights) ** 2
+    se = np.sqrt(squares * thresholds / (1 - thresholds)) / scores.group.counts.sum()
+    margin = ndtri((1 + standard.interval) / 2) * se
     centre = gain["corrected"]
     shows_sign = (gain["lower"] > 0) | (gain["upper"] < 0)
-    widen = shows_sign & (np.minimum(events, rows - events) < _FEW) & (np.abs(centre) < margin)
+    widen = shows_sign & (np.minimum(with_event, without_event) < _FEW) & (np.abs(centre) < margin)
     lower = np.where(widen, centre - margin, gain["lower"])
     upper = np.where(widen, centre + margin, gain["upper"])
     return gain | {"lower": lower, "upper": upper}
+
+
+def _weight_of_a_row(scores: Scores) -> Floats:
+    """(cells,): 1 unless the outcome has weights. A row that was lost to follow-up has 0."""
+    return scores.group.outcome.case_weights(scores.group.counts) / scores.group.counts
+
+
+def _effective_rows(scores: Scores) -> float:
+    """So many independent rows of equal weight would tell as much, if a patient's rows are all alike."""
+    weights = scores.patients.sums(_weight_of_a_row(scores))
+    return float((scores.patients.counts @ weights) ** 2 / (scores.patients.counts @ weights**2))
 
 
 def _blank_where(unknown: Bools, table: Mapping[str, Any], *names: str) -> dict[str, pd.Series]:
