@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-import netgain
 from benchmarks.missing_coverage import sample_of
-from benchmarks.timing import Row, cpu, has_r, rscript
+from benchmarks.timing import Row, children_cpu, cpu, has_r, rscript
 from incomplete import study, with_gaps
 from netgain.evaluation.resamples import bootstrap
+from support import Study
 
 # The method, its package, the chains and iterations that are run, and what scales those to 20 imputations.
 PEERS = {
@@ -46,8 +46,8 @@ def chains():
     yield Row("Imputing 200 resamples of them anew", cpu(lambda: list(cells.completions.resampled(batch.training)))[0])
 
 
-def large(rows=200_000, iterations=2, resamples=50):
-    """Memory grows with neither iterations nor resamples past one batch, so few are run."""
+def large(folder, rows=200_000, iterations=2, resamples=60):
+    """Through the workflow. Memory grows with neither iterations nor resamples past a batch of 50, so few are run."""
     rng = np.random.default_rng(2)
     x = rng.normal(size=(rows, 15)) + 0.6 * rng.normal(size=(rows, 1))
     data = pd.DataFrame(x, columns=[f"x{number}" for number in range(15)])
@@ -57,18 +57,18 @@ def large(rows=200_000, iterations=2, resamples=50):
         data[name] = np.array(["low", "middle", "high"])[np.digitize(data[name], [-0.5, 0.5])]
     data = data.mask(rng.random(data.shape) < 0.15).assign(y=outcome)
     formulas = {"base": "y ~ " + " + ".join(data.columns[1:-1]), "full": "y ~ " + " + ".join(data.columns[:-1])}
-
-    def analysed():
-        compared = netgain.compare(data, formulas, impute={"iterations": iterations}, bootstrap=resamples)
-        return compared.added_value, compared.models["full"].missing["imputation_summary"].imputations.item()
-
-    seconds, (_, imputations) = cpu(analysed)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    note = f"{imputations} imputations, {iterations} iterations, {resamples} resamples; peak memory {peak:.2f} GB"
-    return Row(f"Two models of {rows:,} rows with 15 incomplete columns, to the verdict", seconds, note=note)
+    data.round(4).to_csv(folder / "rows.csv", index=False)
+    analysis = {"data": "rows.csv", "formulas": formulas, "impute": {"iterations": iterations}, "bootstrap": resamples}
+    workflow = Study(folder).configure({"models": {"large": analysis}})
+    seconds, _ = children_cpu(workflow.run)
+    imputations = workflow.table("models/large/imputation_summary")["imputations"].item()
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9
+    note = f"{imputations} imputations, {iterations} iterations, {resamples} resamples; largest process {peak:.2f} GB"
+    return Row(f"Two models of {rows:,} rows with 15 incomplete columns, through the workflow", seconds, note=note)
 
 
 def run():
     warnings.simplefilter("ignore", UserWarning)
     yield from chains()
-    yield large()
+    with tempfile.TemporaryDirectory() as folder:
+        yield large(Path(folder))

@@ -24,7 +24,9 @@ def markers(rows, effect, count):
     covered = np.mean(covers, axis=0)
     notes.append(f"p < 0.05 in {table['significant'].mean():.1%}")
     notes.append(f"coefficients are covered in {covered.min():.1%} to {covered.max():.1%}")
-    return Row(f"Gain per 1,000, n = {rows:,}, log hazard ratio {effect}, {count} studies", seconds, note="; ".join(notes))
+    return Row(
+        f"Gain per 1,000, n = {rows:,}, log hazard ratio {effect}, {count} studies", seconds, note="; ".join(notes)
+    )
 
 
 def validations(rows, count):

@@ -12,7 +12,7 @@ FORMULAS = {"base": "status ~ x", "model": "status ~ x + marker"}
 
 
 def followed(rows, effect, rng, *, clinical=0.7):
-    """`truth` is the risk of the event by time 1, about 30%. A fifth die of other causes first, and a third are lost."""
+    """`truth` is the risk of the event by time 1, about 30%. About a third of the rows are lost before then."""
     x, marker = rng.normal(size=(2, rows))
     own = 0.4 * np.exp(clinical * x + effect * marker)
     other = 0.3 * np.exp(clinical * 5 / 7 * x)
@@ -43,7 +43,9 @@ def noise_is_called_useful(seed, resamples=100):
     """Two predictors of nothing in 400 patients, at thresholds beside and at the risk of 29% that all have."""
     data = followed(400, 0, np.random.default_rng([9, seed]), clinical=0)
     options = {"thresholds": [0.25, 0.29, 0.35], "bootstrap": resamples, "seed": seed}
-    return compared(data, {"m": FORMULAS["model"]}, survival=BY_ONE, **options).verdict["verdict"].eq("useful").to_numpy()
+    return (
+        compared(data, {"m": FORMULAS["model"]}, survival=BY_ONE, **options).verdict["verdict"].eq("useful").to_numpy()
+    )
 
 
 def true_measures(population):

@@ -11,7 +11,9 @@ from simulated_studies import at_most, compared
 @pytest.mark.parametrize(("effect", "rows", "shown"), [(0, 300, 0), (1, 1000, 6)])
 def test_a_marker_gains_only_if_it_has_an_effect_and_intervals_hold_the_truth(effect, rows, shown):
     population = simulated.followed(10_000, effect, np.random.default_rng(0))
-    tables, covers = zip(*(simulated.marker_study(rows, effect, seed, population, 30) for seed in range(6)), strict=True)
+    tables, covers = zip(
+        *(simulated.marker_study(rows, effect, seed, population, 30) for seed in range(6)), strict=True
+    )
     table = pd.concat(tables).query("threshold == 0.4")
     assert (table["direction"] == "gain").sum() == shown
     assert (~table["covered"]).sum() <= at_most(6, 0.06)

@@ -14,6 +14,7 @@ from netgain.evaluation.calibration import Curve, calibration_curve
 from netgain.evaluation.censored import CONCORDANCES
 from netgain.evaluation.evaluate import ALL
 from netgain.evaluation.scores import Scores
+from netgain.evaluation.verdicts import has_few_outcomes
 from netgain.outcomes.time_to_event import TimeToEvent
 
 COLUMNS = ["model", "subgroup", "level", "measure", "estimate", "lower", "upper", "optimism", "corrected", "finding"]
@@ -24,7 +25,6 @@ CALIBRATED = (0.8, 1.25)
 _NEGLIGIBLE = (0.9, 1 / 0.9)
 _TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 _BINS = 20
-_FEW = 10
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ def performance(scores: Scores, model: str, curve: Curve, interval: float, *, lo
         {"measure": "n", "estimate": events + scores.sizes["_non_events"]},
         {"measure": "events", "estimate": events},
     ]
+    everyone = scores.group.counts > 0
     strict = interval if looks == 1 else 1 - (1 - interval) / (2 * looks)
     for name, kind in _measures(scores).items():
         estimate = scores.estimate(model, name)
@@ -80,9 +81,8 @@ def performance(scores: Scores, model: str, curve: Curve, interval: float, *, lo
         found |= {end: np.clip(found[end], kind.lowest, kind.highest) for end in ("lower", "upper")}
         lower, upper = estimate.limits(strict, kind.scale)
         finding = _finding(lower[0], upper[0]) if kind.ideally_one else None
-        if finding and min(events, scores.sizes["_non_events"]) < _FEW:
+        if finding and has_few_outcomes(scores, everyone[:, None])[0]:
             is_fault = name == "oe_ratio" and finding in ("above", "below")
-            everyone = scores.group.counts > 0
             finding = finding if is_fault and _is_count_off(scores, model, everyone, finding, strict) else "unclear"
         rows.append({"measure": name, **found, "finding": finding})
     corrected = np.nan if scores.runs[model].fitted else curve.ici
@@ -185,7 +185,8 @@ def _is_count_off(scores: Scores, model: str, within: Bools, side: str, interval
     # A case-control sample's events are fixed by design, and are not binomial.
     if not weights.any() or (outcome.weighted and not isinstance(outcome, TimeToEvent)):
         return False
-    rows = counts @ (weights > 0)  # those whose outcome is known
+    # One trial for each patient whose outcome is known, since a patient's outcomes may be all alike.
+    rows = scores.patients.counts @ (scores.patients.sums(weights) > 0)
     events = rows * np.average(outcome.event, weights=weights)
     risk = np.average(scoring.risks.risk[0], weights=counts)
     # P(at least k of n) = I_risk(k, n - k + 1), which also takes the fractional k that censoring gives.
@@ -198,6 +199,4 @@ def _is_count_off(scores: Scores, model: str, within: Bools, side: str, interval
 
 def _is_supported(scores: Scores, model: str, within: Bools, side: str, interval: float) -> bool:
     """With few events or non-events an interval is too narrow to go by, so a fault needs an exact test too."""
-    counts = scores.group.counts * within
-    events = counts @ scores.group.outcome.event
-    return bool(min(events, counts.sum() - events) >= _FEW) or _is_count_off(scores, model, within, side, interval)
+    return not has_few_outcomes(scores, within[:, None])[0] or _is_count_off(scores, model, within, side, interval)

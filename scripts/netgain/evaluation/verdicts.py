@@ -139,19 +139,27 @@ def _allowing_for_few(gain: dict[str, Floats], changed: Bools, scores: Scores, s
         return gain  # a case-control sample's events are fixed by design, and are not binomial
     patients = scores.patients
     thresholds = np.array(standard.thresholds)
-    weights = _weight_of_a_row(scores)[:, None] * changed
-    event = outcome.event[:, None]
-    with_event = patients.counts @ (patients.sums(weights * event) > 0)
-    without_event = patients.counts @ (patients.sums(weights * (1 - event)) > 0)
-    squares = patients.counts @ patients.sums(weights) ** 2
+    squares = patients.counts @ patients.sums(_weight_of_a_row(scores)[:, None] * changed) ** 2
     se = np.sqrt(squares * thresholds / (1 - thresholds)) / scores.group.counts.sum()
     margin = ndtri((1 + standard.interval) / 2) * se
     centre = gain["corrected"]
     shows_sign = (gain["lower"] > 0) | (gain["upper"] < 0)
-    widen = shows_sign & (np.minimum(with_event, without_event) < _FEW) & (np.abs(centre) < margin)
+    widen = shows_sign & has_few_outcomes(scores, changed) & (np.abs(centre) < margin)
     lower = np.where(widen, centre - margin, gain["lower"])
     upper = np.where(widen, centre + margin, gain["upper"])
     return gain | {"lower": lower, "upper": upper}
+
+
+def has_few_outcomes(scores: Scores, within: Bools) -> Bools:
+    """For each column of `within` (cells, k): did under ten patients have the event there, or under ten not?
+
+    An interval from the spread of so few is too narrow to go by. A row that was lost to follow-up counts as neither.
+    """
+    event = scores.group.outcome.event[:, None] > 0
+    known = within & (_weight_of_a_row(scores)[:, None] > 0)
+    patients = scores.patients
+    sizes = [patients.counts @ (patients.sums(known & side) > 0) for side in (event, ~event)]
+    return np.minimum(*sizes) < _FEW
 
 
 def _weight_of_a_row(scores: Scores) -> Floats:
