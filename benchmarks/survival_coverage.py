@@ -1,5 +1,7 @@
 """Coverage of the intervals, and the verdicts both ways, under censoring and a competing cause."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
@@ -37,6 +39,7 @@ def validations(rows, count):
 
 
 def run():
+    warnings.simplefilter("ignore", UserWarning)
     yield shares("Noise is called useful at 25%, 29% and 35%", simulated.noise_is_called_useful, 200)
     yield markers(600, 0, 200)
     yield markers(600, 0.7, 200)

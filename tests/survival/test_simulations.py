@@ -7,6 +7,8 @@ import pytest
 import censored_studies as simulated
 from simulated_studies import at_most, compared
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 
 @pytest.mark.parametrize(("effect", "rows", "shown"), [(0, 300, 0), (1, 1000, 6)])
 def test_a_marker_gains_only_if_it_has_an_effect_and_intervals_hold_the_truth(effect, rows, shown):

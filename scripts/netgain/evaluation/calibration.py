@@ -68,7 +68,7 @@ def calibration_lines(logits: Floats, event: Floats, weights: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Curve:
+class CalibrationCurve:
     """The observed risk at each predicted one.
 
     Attributes
@@ -86,7 +86,9 @@ class Curve:
     departs: Bools
 
 
-def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: Patients, interval: float) -> Curve:
+def calibration_curve(
+    risks: Risks, outcome: Outcome, counts: Floats, patients: Patients, interval: float
+) -> CalibrationCurve:
     """The observed risk as a smooth function of the predicted one, with a band on the sandwich.
 
     It is a logistic regression on a restricted cubic spline of L, or on L alone where the spline cannot be fitted.
@@ -136,13 +138,13 @@ def calibration_curve(risks: Risks, outcome: Outcome, counts: Floats, patients: 
         ici = np.average(np.abs(risk - fitted), weights=risks.where_finite(row_weights))
         # Scheffe's band holds at every point at once: its width is the root of a chi-square on all the coefficients.
         departs = np.abs(centre - grid_logit) > np.sqrt(chdtri(len(x), 1 - interval)) * se
-        return Curve(table, float(ici), departs)
+        return CalibrationCurve(table, float(ici), departs)
     return _no_curve()
 
 
-def _no_curve() -> Curve:
+def _no_curve() -> CalibrationCurve:
     empty = pd.DataFrame(columns=["predicted", "observed", "lower", "upper"], dtype=float)
-    return Curve(empty, np.nan, np.zeros(0, dtype=bool))
+    return CalibrationCurve(empty, np.nan, np.zeros(0, dtype=bool))
 
 
 def _columns(logit: Floats, knots: Floats) -> Floats:
@@ -150,7 +152,7 @@ def _columns(logit: Floats, knots: Floats) -> Floats:
     return np.vstack([np.ones(len(logit)), spline_basis(logit, knots).T if len(knots) else logit])
 
 
-def _by_value(risk: Floats, event: Floats, counts: Floats, weights: Floats, row_weights: Floats) -> Curve:
+def _by_value(risk: Floats, event: Floats, counts: Floats, weights: Floats, row_weights: Floats) -> CalibrationCurve:
     values, group = np.unique(risk, return_inverse=True)
     size = np.bincount(group, weights)
     observed = np.bincount(group, weights * event) / np.where(size > 0, size, np.nan)
@@ -159,4 +161,4 @@ def _by_value(risk: Floats, event: Floats, counts: Floats, weights: Floats, row_
     rows = np.bincount(group, counts)
     table = table.assign(_patients=rows, _events=events, _non_events=rows - events, _beyond=np.nan)
     ici = np.average(np.abs(values - observed)[group], weights=row_weights)
-    return Curve(table, float(ici), np.zeros(len(table), dtype=bool))
+    return CalibrationCurve(table, float(ici), np.zeros(len(table), dtype=bool))

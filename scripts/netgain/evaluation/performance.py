@@ -10,7 +10,7 @@ from scipy.special import betainc, logit
 from netgain.core.arrays import Bools
 from netgain.core.net_benefit import thresholds_passed
 from netgain.errors import listing
-from netgain.evaluation.calibration import Curve, calibration_curve
+from netgain.evaluation.calibration import CalibrationCurve, calibration_curve
 from netgain.evaluation.censored import CONCORDANCES
 from netgain.evaluation.evaluate import ALL
 from netgain.evaluation.scores import Scores
@@ -56,12 +56,14 @@ def _measures(scores: Scores) -> dict[str, _Kind]:
     return {name: kind for name, kind in MEASURES.items() if is_timed or name not in (*CONCORDANCES, "cox_slope")}
 
 
-def curve_of(scores: Scores, model: str, interval: float) -> Curve:
+def curve_of(scores: Scores, model: str, interval: float) -> CalibrationCurve:
     group = scores.group
     return calibration_curve(scores.scoring(model).risks, group.outcome, group.counts, scores.patients, interval)
 
 
-def performance(scores: Scores, model: str, curve: Curve, interval: float, *, looks: int = 1) -> pd.DataFrame:
+def performance(
+    scores: Scores, model: str, curve: CalibrationCurve, interval: float, *, looks: int = 1
+) -> pd.DataFrame:
     """One row for each measure of the model in this group.
 
     `finding` judges the ratio of observed to expected events, and the slope. Since it reads two measures in each of
@@ -91,7 +93,7 @@ def performance(scores: Scores, model: str, curve: Curve, interval: float, *, lo
     return pd.DataFrame([about | row | scores.sizes for row in rows], columns=[*COLUMNS, *scores.sizes])
 
 
-def curve_table(scores: Scores, model: str, curve: Curve, interval: float) -> pd.DataFrame:
+def curve_table(scores: Scores, model: str, curve: CalibrationCurve, interval: float) -> pd.DataFrame:
     """`finding` marks where the whole band lies `above` or `below` the predicted odds by more than a quarter.
 
     Somewhere along a curve that happens by chance, so a stretch must also have a point that `departs`.

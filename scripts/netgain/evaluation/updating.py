@@ -52,7 +52,7 @@ class Update:
 
     @property
     def own(self) -> Refits:
-        return _finite(self.coefficients[None])
+        return finite_refits(self.coefficients[None])
 
     @property
     def deviance(self) -> float:
@@ -78,7 +78,7 @@ class Update:
             return self.regression.refit(counts, self.fit)
         logits = np.atleast_2d(self.offset + self.coefficients[0])
         shifts = [calibration_intercepts(logits, self.cells.outcome.event, own[None]) for own in counts]
-        return _finite(self.coefficients + np.array(shifts))
+        return finite_refits(self.coefficients + np.array(shifts))
 
     def of_refits(self, refits: Refits) -> Risks:
         return Risks.from_logit(self.offset + refits.coefficients[:, :1] + refits.coefficients[:, 1:] @ self.x.T)
@@ -133,9 +133,10 @@ def fit_updates(cells: Cells, logit: Floats, equation: Equation) -> list[Update]
         line,
     ]
     free = replace(equation, products=equation.free_products())
-    if len(free.products) > 1 and (full := _fitted("refit", cells, np.column_stack([*free.columns(cells.data)]))):
-        updates.append(full)
-    return updates
+    if len(free.products) < 2:
+        return updates
+    refit = _fitted("refit", cells, np.column_stack([*free.columns(cells.data)]))
+    return [*updates, refit] if refit else updates
 
 
 def conclusion(
@@ -168,7 +169,8 @@ def before_and_after(scores: Scores, method: str, standard: Standard) -> pd.Data
     return pd.DataFrame(table | decision_counts(scores, scores.decisions("before", thresholds), prefix="_base"))
 
 
-def _finite(coefficients: Floats) -> Refits:
+def finite_refits(coefficients: Floats) -> Refits:
+    """From (fits, coefficients), all of which are estimates."""
     return Refits(coefficients, np.zeros(coefficients.shape, dtype=bool))
 
 

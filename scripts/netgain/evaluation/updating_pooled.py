@@ -7,7 +7,7 @@ import pandas as pd
 
 from netgain.core.arrays import Floats
 from netgain.evaluation.calibration import calibration_intercepts
-from netgain.evaluation.updating import METHODS, Updating, allowed, conclusion, fit_updates
+from netgain.evaluation.updating import METHODS, Updating, allowed, conclusion, finite_refits, fit_updates
 from netgain.outcomes.risks import Risks
 from netgain.prediction.equation import Equation
 from netgain.prediction.pooled import FitsAcrossSets, ImputingRefitter
@@ -25,7 +25,9 @@ class PooledUpdate:
     start: Fit | None
 
     def risks(self, cells: Cells) -> Risks:
-        return cells.risks(self.equation.variables, lambda data: self._risks(_as_refits(self.coefficients), data))
+        return cells.risks(
+            self.equation.variables, lambda data: self._risks(finite_refits(self.coefficients[None]), data)
+        )
 
     def refitter(self, cells: Cells) -> ImputingRefitter | None:
         if self.method == "none":
@@ -33,7 +35,7 @@ class PooledUpdate:
         return ImputingRefitter(
             cells=cells,
             variables=self.equation.variables,
-            own=_as_refits(self.coefficients),
+            own=finite_refits(self.coefficients[None]),
             refit_to=lambda data, counts: self._refit(cells, data, counts),
             risks_in=self._risks,
         )
@@ -56,7 +58,7 @@ class PooledUpdate:
         offset, x = self._columns(data)
         event = cells.outcome.event
         if self.start is None:
-            return _as_refits(calibration_intercepts(offset[None], event, counts))
+            return finite_refits(calibration_intercepts(offset[None], event, counts)[None])
         return Regression(x, event.astype(np.int64), cells.counts, names=["x"] * x.shape[1]).refit(counts, self.start)
 
 
@@ -85,7 +87,3 @@ def pooled_closed_test(cells: Cells, equation: Equation) -> Updating | None:
     table, updated = conclusion(means, [float(np.mean(own)) for own in deviances[:methods]], tests, equation)
     position = int(table["chosen"].argmax())
     return Updating(table, PooledUpdate(METHODS[position], equation, means[position], updates[position].fit), updated)
-
-
-def _as_refits(coefficients: Floats) -> Refits:
-    return Refits(coefficients[None], np.zeros((1, len(coefficients)), dtype=bool))

@@ -5,7 +5,6 @@ Both rest on observed outcomes, corrected for optimism, with an interval that in
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -72,8 +71,8 @@ def usefulness(scores: Scores, model: str, standard: Standard) -> pd.DataFrame:
         "verdict": np.select([useful, harmful], ["useful", "harmful"], "uncertain"),
         "flags": np.select([done.flagged > 1 - 1e-12, done.flagged < 1e-12], ["everyone", "no_one"], "some"),
     }
-    table |= _blank_where(np.isnan(own.value), table, "default", "verdict", "flags")
-    return pd.DataFrame(table | scores.sizes | {"_optimism": over_none["optimism"]} | decision_counts(scores, done))
+    frame = pd.DataFrame(table | scores.sizes | {"_optimism": over_none["optimism"]} | decision_counts(scores, done))
+    return _blank_where(np.isnan(own.value), frame, "default", "verdict", "flags")
 
 
 def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.DataFrame:
@@ -114,9 +113,9 @@ def added_value(scores: Scores, pair: Sequence[str], standard: Standard) -> pd.D
         "mcid_rule": rule,
         "direction": np.select([lower > 0, upper < 0], ["gain", "loss"], "unclear"),
     }
-    table |= _blank_where(np.isnan(gain.value), table, "verdict", "mcid_rule", "direction")
     counts = decision_counts(scores, after) | decision_counts(scores, before, prefix="_base")
-    return pd.DataFrame(table | scores.sizes | counts | {"_se": gain.se})
+    frame = pd.DataFrame(table | scores.sizes | counts | {"_se": gain.se})
+    return _blank_where(np.isnan(gain.value), frame, "verdict", "mcid_rule", "direction")
 
 
 def _treated(scores: Scores, model: str, standard: Standard) -> Bools:
@@ -155,10 +154,10 @@ def has_few_outcomes(scores: Scores, within: Bools) -> Bools:
 
     An interval from the spread of so few is too narrow to go by. A row that was lost to follow-up counts as neither.
     """
-    event = scores.group.outcome.event[:, None] > 0
-    known = within & (_weight_of_a_row(scores)[:, None] > 0)
+    event = scores.group.outcome.event[:, None]
+    weights = _weight_of_a_row(scores)[:, None] * within
     patients = scores.patients
-    sizes = [patients.counts @ (patients.sums(known & side) > 0) for side in (event, ~event)]
+    sizes = [patients.counts @ (patients.sums(weights * side) > 0) for side in (event, 1 - event)]
     return np.minimum(*sizes) < _FEW
 
 
@@ -173,9 +172,9 @@ def _effective_rows(scores: Scores) -> float:
     return float((scores.patients.counts @ weights) ** 2 / (scores.patients.counts @ weights**2))
 
 
-def _blank_where(unknown: Bools, table: Mapping[str, Any], *names: str) -> dict[str, pd.Series]:
+def _blank_where(unknown: Bools, table: pd.DataFrame, *names: str) -> pd.DataFrame:
     """There is no net benefit to judge in a group in which nobody was followed to the horizon."""
-    return {name: pd.Series(table[name]).mask(unknown) for name in names}
+    return table.assign(**{name: table[name].mask(unknown) for name in names})
 
 
 def expected_loss(mean: Floats, se: Floats) -> Floats:

@@ -70,7 +70,7 @@ class Completions:
         return np.flatnonzero(self.data[list(variables)].isna().to_numpy().any(axis=1))
 
     def frame(self, state: State) -> pd.DataFrame:
-        """`data`, completed."""
+        """`data`, completed in every column that the chain imputed."""
         return _with(self.data, self.gaps.filled(state.drawn))
 
     def mean_risks(self, variables: Collection[str], risks_of: Callable[[pd.DataFrame], Risks]) -> Risks:

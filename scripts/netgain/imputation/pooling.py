@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Floats, square_root
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,14 @@ class Pooled:
     complete_df: float
 
     @classmethod
-    def of(cls, estimates: Sequence[Floats], roots: Sequence[Floats], patients: int) -> "Pooled":
+    def of(cls, estimates: Sequence[Floats], roots: Sequence[Floats], patients: int) -> Self:
         """Pool each set's coefficients, and the root of their covariance."""
-        within = _square(np.hstack(roots) / np.sqrt(len(roots)))
+        within = _triangular(np.hstack(roots) / np.sqrt(len(roots)))
         return cls(np.array(estimates), within, max(patients - len(within), 1))
 
-    def widened(self, root: Floats) -> "Pooled":
+    def widened(self, root: Floats) -> Self:
         """With the covariance of this root added to U."""
-        return replace(self, within_root=_square(np.hstack([self.within_root, root])))
+        return replace(self, within_root=_triangular(np.hstack([self.within_root, root])))
 
     @property
     def estimate(self) -> Floats:
@@ -70,7 +71,7 @@ class Pooled:
     @cached_property
     def root(self) -> Floats:
         """A root of T."""
-        return _square(np.hstack([self.within_root, self.between_root]))
+        return _triangular(np.hstack([self.within_root, self.between_root]))
 
     def share_missing(self, contrasts: Floats | None = None) -> Floats:
         """The share of each coefficient's variance that is due to the gaps, or that of each row of `contrasts`."""
@@ -98,7 +99,7 @@ class Pooled:
         r = trace((1 + 1/m) B / U) / k is the mean rise in variance, and F = Q' U^-1 Q / (k (1 + r)).
         """
         k = len(contrasts)
-        within = _square(contrasts @ self.within_root)
+        within = _triangular(contrasts @ self.within_root)
         if np.any(np.abs(np.diag(within)) <= 1e-12 * np.linalg.norm(within, axis=1)):
             return WaldTest(np.nan, k)  # as with fewer patients than contrasts
         rise = np.sum(np.linalg.solve(within, contrasts @ self.between_root) ** 2) / k
@@ -124,6 +125,6 @@ def pooled_chi2(chi2: Floats, df: Floats) -> tuple[Floats, Floats]:
     return np.maximum(f, 0), df ** (-3 / m) * (m - 1) * (1 + 1 / rise) ** 2
 
 
-def _square(root: Floats) -> Floats:
-    """A triangular root of the same covariance."""
-    return np.transpose(np.linalg.qr(root.T, mode="r"))
+def _triangular(root: Floats) -> Floats:
+    """A square, triangular root of the same covariance."""
+    return square_root(root.T)

@@ -1,7 +1,6 @@
 """Indices of a model's discrimination and overall fit (Harrell 2015, chapters 10 and 13)."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +108,7 @@ def beyond_offset(model: Model) -> float:
     return max(bare.fit.deviance - model.fit.deviance, 0) if model.df else 0.0
 
 
-def fit_indices(model: Model) -> dict[str, Any]:
+def fit_indices(model: Model) -> dict[str, object]:
     """A row of fit.csv: what rms prints for `lrm`. With repeated patients or gaps, `p` is that of the Wald test.
 
     A Cox model's row is that of one cause, and the indices that it lacks are empty.
@@ -140,7 +139,7 @@ def fit_indices(model: Model) -> dict[str, Any]:
     }
 
 
-def _ordinal_indices(model: Model, lr: float) -> dict[str, Any]:
+def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
     outcome = model.sample.outcome
     assert isinstance(outcome, Ordinal)
     n = len(model.sample)
@@ -166,7 +165,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, Any]:
     }
 
 
-def _cox_indices(model: Model) -> dict[str, Any]:
+def _cox_indices(model: Model) -> dict[str, object]:
     """Of the risks at the horizon, which are the event's."""
     cells = model.sample.cells
     outcome = cells.outcome

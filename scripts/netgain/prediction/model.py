@@ -17,7 +17,7 @@ from netgain.outcomes.risks import Risks
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.prediction.equation import Equation
 from netgain.prediction.hazard_equation import HazardEquation
-from netgain.prediction.predictor import Refitter
+from netgain.prediction.predictor import DesignRefitter, Refitter
 from netgain.prediction.sandwich import sandwich_root
 from netgain.prediction.support import Support
 from netgain.regression.design import Design
@@ -159,6 +159,7 @@ class Model:
         return self.fitter(self.x, self.offset).gradients(self.fit)
 
     def sandwich_from(self, gradients: Floats) -> Floats:
+        """`sandwich_root`, for a caller that has the `gradients` already."""
         cells = self.sample.cells
         rows = len(self.sample)
         factor = (rows - 1) / max(rows - len(self.fit.root), 1)
@@ -217,7 +218,7 @@ class Model:
             return None
         x = self.x
         calibrated = self.cuts == 1 and not (self.firth or cells.outcome.weighted or self.design.offsets)
-        return _Refitter(x, self.fit, self.fitter(x, self.offset), cells.outcome, calibrated, self.offset)
+        return DesignRefitter(x, self.fit, self.fitter(x, self.offset), cells.outcome, calibrated, self.offset)
 
     def coefficients(self) -> pd.DataFrame:
         estimate = self.fit.coefficients
@@ -254,33 +255,12 @@ class Model:
         notes += [own.warnings()[-1] for own in self.causes[1:] if own.fit.separated]
         if self.fit.separated:
             what = "competing cause" if self.cause == "competing" else "outcome"
+            unsettled = "" if self.fit.settled else " Its likelihood was still rising, so its LR is a lower bound."
             notes.append(
                 f"the {what} is separated by {listing(map(repr, self.fit.separated))}, with no finite estimate. "
-                "Merge rare levels or use fewer terms."
-                + " Its likelihood was still rising, so its LR is a lower bound."
-                * (not self.fit.settled)
+                f"Merge rare levels or use fewer terms.{unsettled}"
             )
         return notes
-
-
-@dataclass(frozen=True)
-class _Refitter:
-    x: Floats
-    fit: Fit
-    fitter: Fitter
-    outcome: Outcome
-    calibrated: bool
-    offset: Floats | None
-
-    @property
-    def own(self) -> Refits:
-        return self.fit.as_batch()
-
-    def refit(self, counts: Floats) -> Refits:
-        return self.fitter.refit(counts, self.fit)
-
-    def of_refits(self, refits: Refits) -> Risks:
-        return self.outcome.risks(refits, self.x, self.offset)
 
 
 def _intercept(fit: Fit, outcome: Outcome) -> float:

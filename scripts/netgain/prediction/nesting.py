@@ -12,7 +12,7 @@ from netgain.prediction.wald import wald_test
 
 
 @dataclass(frozen=True)
-class Test:
+class AddedTermsTest:
     """`kind` is `likelihood_ratio`, or `wald` where patients repeat: a likelihood takes every row as independent.
 
     Over imputations it is `pooled_wald`. Then `p` is D1's, and without repeats `chi2` is the mean likelihood ratio.
@@ -25,7 +25,7 @@ class Test:
     p: float = np.nan
 
 
-def added_terms_test(base: Model, model: Model) -> Test:
+def added_terms_test(base: Model, model: Model) -> AddedTermsTest:
     """Both were fitted to one sample. Only a nested pair has a Wald test."""
     df = model.df - base.df
     repeated = model.sample.cells.repeated
@@ -40,14 +40,14 @@ def added_terms_test(base: Model, model: Model) -> Test:
         ratio = base.fit.deviance - model.fit.deviance
     ratio = np.nan if repeated else ratio
     if not (repeated or model.pooled):
-        return Test(nested, ratio, df, "likelihood_ratio", lr_p_value(ratio, df))
+        return AddedTermsTest(nested, ratio, df, "likelihood_ratio", lr_p_value(ratio, df))
     kind = "pooled_wald" if model.pooled else "wald"
     if embedding is None or origin is None or not df:
-        return Test(nested, ratio, df, kind)
+        return AddedTermsTest(nested, ratio, df, kind)
     # The base is the model with its standardised slopes held to the span of the embedding.
     contrasts = null_space(embedding.T).T * x.std(axis=0)
     test = wald_test(model, contrasts, origin)
-    return Test(True, test.chi2 if repeated else ratio, df, kind, test.p)
+    return AddedTermsTest(True, test.chi2 if repeated else ratio, df, kind, test.p)
 
 
 def _slopes_for(values: Floats, x: Floats) -> Floats | None:

@@ -24,16 +24,22 @@ from netgain.sample.sample import Sample
 from netgain.survival.fits import CoxFit, CoxRefits, mean_hazard
 
 
+@dataclass(frozen=True)
+class Pooling:
+    """One regression's estimates, pooled with each kind of covariance."""
+
+    by_model: Pooled
+    by_sandwich: Pooled
+
+
 @dataclass(frozen=True, kw_only=True)
 class PooledModel(Model):
     """`fit` has the mean coefficients and deviance, and their total covariance. Risks are means over imputations.
 
-    `by_model` and `by_sandwich` pool the two kinds of covariance. `others` has that pair for a competing cause.
+    `poolings` has that of these coefficients, and then that of a competing cause if there is one.
     """
 
-    by_model: Pooled
-    by_sandwich: Pooled
-    others: Sequence[tuple[Pooled, Pooled]] = ()
+    poolings: Sequence[Pooling]
 
     @classmethod
     def across_sets(cls, sample: Sample, design: Design, *, firth: bool) -> Self:
@@ -47,28 +53,27 @@ class PooledModel(Model):
             for own, own_gradients, root in zip(model.causes, gradients, roots, strict=True):
                 by_cause.setdefault(own.cause, FitsAcrossSets(cells)).add(own.fit, own_gradients, root)
             previous = model
-        pools = [(across.by_model(), across.by_sandwich()) for across in by_cause.values()]
+        poolings = [Pooling(across.by_model(), across.by_sandwich()) for across in by_cause.values()]
         fit, *competing = (_merged(across.fits, across.by_model()) for across in by_cause.values())
         if competing and isinstance(fit, CoxFit) and isinstance(competing[0], CoxFit):
             fit = replace(fit, competing=competing[0])
         merged = replace(model, fit=fit)
         logit = cells.risks(design.variables, lambda data: Risks.from_logit(merged.logit_of(data))).logit[0]
-        (by_model, by_sandwich), *others = pools
-        return cls(sample, design, merged.fit, firth, logit, by_model=by_model, by_sandwich=by_sandwich, others=others)
+        return cls(sample, design, fit, firth, logit, poolings=poolings)
 
     @property
     def causes(self) -> list[Model]:
-        _, *further = super().causes
-        pairs = zip(further, self.others, strict=True)
-        return [self, *(replace(self, fit=own.fit, by_model=a, by_sandwich=b, others=()) for own, (a, b) in pairs)]
+        competing = super().causes[1:]
+        return [self, *(replace(self, fit=own.fit, poolings=self.poolings[1:]) for own in competing)]
 
     @property
     def pooled(self) -> Pooled:
-        return self.by_sandwich if self.sample.cells.repeated else self.by_model
+        own = self.poolings[0]
+        return own.by_sandwich if self.sample.cells.repeated else own.by_model
 
     @cached_property
     def sandwich_root(self) -> Floats:
-        return self.by_sandwich.root
+        return self.poolings[0].by_sandwich.root
 
     @property
     def x(self) -> Floats:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from netgain.core.arrays import Floats
+from netgain.outcomes.outcome import Fitter, Outcome
 from netgain.outcomes.risks import Risks
-from netgain.regression.fit import Refits
+from netgain.regression.fit import Fit, Refits
 from netgain.sample.cells import Cells
 
 
@@ -33,6 +34,28 @@ class Predictor(Protocol):
 
     def refitter(self, cells: Cells) -> Refitter | None:
         """None unless the predictor was fitted to these very cells: anywhere else its risks are fixed."""
+
+
+@dataclass(frozen=True)
+class DesignRefitter:
+    """The `Refitter` of a regression on the columns `x`, which have no gaps."""
+
+    x: Floats
+    fit: Fit
+    fitter: Fitter
+    outcome: Outcome
+    calibrated: bool
+    offset: Floats | None
+
+    @property
+    def own(self) -> Refits:
+        return self.fit.as_batch()
+
+    def refit(self, counts: Floats) -> Refits:
+        return self.fitter.refit(counts, self.fit)
+
+    def of_refits(self, refits: Refits) -> Risks:
+        return self.outcome.risks(refits, self.x, self.offset)
 
 
 @dataclass(frozen=True)

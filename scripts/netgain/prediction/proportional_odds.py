@@ -11,6 +11,7 @@ from netgain.core.arrays import Floats, square_root
 from netgain.errors import InputError
 from netgain.outcomes.ordinal import Ordinal
 from netgain.prediction.model import Model
+from netgain.prediction.sandwich import positive_root
 from netgain.prediction.wald import hypotheses, squared_distance
 from netgain.regression.fit import Fit, Regression
 
@@ -36,9 +37,12 @@ def proportional_odds_table(model: Model) -> pd.DataFrame:
             x, (outcome.level >= cut).astype(np.int64), cells.counts, names=model.design.names, offset=model.offset
         )
         with suppress(InputError):
-            if not (fit := regression.fit()).infinite.any():
-                fits.append(fit)
-                gradients += [regression.gradients(fit) @ fit.root] if cells.repeated else []
+            fit = regression.fit()
+            if fit.infinite.any():
+                continue
+            fits.append(fit)
+            if cells.repeated:
+                gradients.append(regression.gradients(fit) @ fit.root)
     terms = [(term, columns) for term, (columns, _) in hypotheses(model.design, {})]
     if len(fits) < 2:
         return pd.DataFrame([(term, np.nan, np.nan, np.nan, len(fits)) for term, _ in terms], columns=COLUMNS)
@@ -70,5 +74,4 @@ def _root_of_gradients(fits: list[Fit], x: Floats, counts: Floats, offset: Float
         covariance = np.minimum(risks[i], risks[j]) * (1 - np.maximum(risks[i], risks[j]))
         return ((columns @ fits[i].root).T * (counts * covariance)) @ (columns @ fits[j].root)
 
-    spectrum, axes = np.linalg.eigh(np.block([[block(i, j) for j in range(len(fits))] for i in range(len(fits))]))
-    return axes * np.sqrt(np.maximum(spectrum, 0))
+    return positive_root(np.block([[block(i, j) for j in range(len(fits))] for i in range(len(fits))]))

@@ -98,7 +98,7 @@ def _shortfall(cells: Cells, x: Floats, risk: Floats, directions: Floats, errors
     correlation = _correlation(cells, risk)
     expected = (1 - correlation) * np.eye(kept.sum()) + correlation * (sums.T * cells.patients.counts) @ sums
     found = errors @ basis
-    return (basis @ _positive_root(expected - found.T @ found)).T
+    return (basis @ positive_root(expected - found.T @ found)).T
 
 
 def _correlation(cells: Cells, risk: Floats) -> float:
@@ -114,7 +114,7 @@ def _correlation(cells: Cells, risk: Floats) -> float:
     return float(np.clip(over_pairs(residuals) / most, 0, 1)) if most > 0 else 0.0
 
 
-def _positive_root(matrix: Floats) -> Floats:
+def positive_root(matrix: Floats) -> Floats:
     """A root of a symmetric matrix, with its negative eigenvalues taken as 0."""
     spectrum, axes = np.linalg.eigh(matrix)
     return axes * np.sqrt(np.maximum(spectrum, 0))
@@ -161,7 +161,7 @@ class ScoresAcrossSets:
         spectrum, axes = np.linalg.eigh(rows)
         inverse = axes / np.maximum(spectrum, 1 / m) @ axes.T
         missed = noise[0] + noise[0] @ inverse @ (patients - rows) - noise[1]
-        return self._root @ _positive_root(missed + missed.T)
+        return self._root @ positive_root(missed + missed.T)
 
     def _by_row_and_patient(self, scores: Floats) -> Floats:
         sums = self.cells.patients.sums(scores)
