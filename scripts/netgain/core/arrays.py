@@ -60,13 +60,6 @@ def ascending_order(values: Floats) -> Ints:
     return keys
 
 
-def central_interval(draws: Floats, level: float) -> Floats:
-    """Lower and upper percentile limits over the first axis; NaN when there are no draws."""
-    if not len(draws):
-        return np.full((2, *draws.shape[1:]), np.nan)
-    return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0)
-
-
 def rows_beyond(values: ArrayLike, points: ArrayLike) -> Ints:
     """For each point, how many `values` lie at or below it, or at or above it, whichever is fewer.
 

@@ -47,4 +47,6 @@ def like_the_first(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
 
 def as_floats(column: pd.Series) -> Floats:
     """With NaN for whatever is missing."""
+    if column.dtype == float:
+        return column.to_numpy()
     return pd.to_numeric(column).to_numpy(dtype=float, na_value=np.nan)

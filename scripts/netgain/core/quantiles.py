@@ -22,3 +22,10 @@ def sorted_quantiles(ordered: Floats, levels: Iterable[float]) -> Floats:
     high = ordered[..., np.ceil(position).astype(int)]
     found = low + (position % 1) * (high - low)
     return np.moveaxis(np.where(np.isnan(ordered[..., -1:]), np.nan, found), -1, 0)
+
+
+def central_interval(draws: Floats, level: float) -> Floats:
+    """Lower and upper percentile limits over the first axis; NaN when there are no draws."""
+    if not len(draws):
+        return np.full((2, *draws.shape[1:]), np.nan)
+    return quantiles_at(np.ascontiguousarray(np.moveaxis(draws, 0, -1)), [(1 - level) / 2, (1 + level) / 2])

@@ -18,6 +18,7 @@ Others, such as the `_tp` and `_fp` behind a net benefit, are declared like any 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cache
 from importlib import import_module
 from pathlib import PurePosixPath
 from typing import Any
@@ -92,6 +93,7 @@ class Table:
     prepare: Callable[[pd.DataFrame, int], pd.DataFrame] | None = None
     derive: Callable[[pd.DataFrame], Mapping[str, pd.Series]] | None = None
 
+    @cache  # noqa: B019 - declarations live as long as their modules
     def kind(self, column: str) -> str:
         """The name of the attribute that covers `column`."""
         if column in GROUP_COLUMNS:

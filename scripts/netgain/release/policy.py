@@ -1,16 +1,16 @@
 """The policy, applied to one table as its declaration says."""
 
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
-from netgain.core.arrays import Bools
+from netgain.core.arrays import Bools, Floats
 from netgain.core.frames import as_floats
 from netgain.release.declaration import GROUP_COLUMNS, Table
 from netgain.release.rounding import fewest_digits, on_even_grid, rounded_counts, rounded_down, significant
-
-_OUTCOME_FREE = ("counts", "descriptives")
 
 
 def released(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
@@ -55,20 +55,16 @@ def released(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
 
 def _applied(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
     """Round the counts, derive from them, and only then blank and cut to three digits."""
-    frame = exact.copy()
-    kinds = {column: table.kind(column) for column in frame.columns}
-    hidden = {column: _hidden(frame, column, kind, min_cell) for column, kind in kinds.items()}
-
-    for column, kind in kinds.items():
-        if kind in ("counts", "events"):
-            frame[column] = rounded_counts(as_floats(frame[column]), min_cell)
+    kinds = {column: table.kind(column) for column in exact.columns}
+    hidden = _hidden(exact, kinds, min_cell)
+    counts = [column for column, kind in kinds.items() if kind in ("counts", "events")]
+    frame = exact.assign(**{column: rounded_counts(as_floats(exact[column]), min_cell) for column in counts})
     if table.derive:
         frame = frame.assign(**table.derive(frame))
     if table.coefficients:
         frame = _with_equation_digits(frame, table.coefficients.split())
-    for column, kind in kinds.items():
-        frame[column] = _shown(frame[column], kind, hidden[column])
-    return table.visible(frame)
+    shown = {column: _shown(frame[column], kind, hidden[column]) for column, kind in kinds.items()}
+    return table.visible(pd.DataFrame({**frame, **shown}, index=frame.index, copy=False))
 
 
 def _rows_shown(frame: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
@@ -101,23 +97,28 @@ def _under(frame: pd.DataFrame, column: str, min_cell: int) -> Bools:
     return as_floats(frame[column]) < min_cell if column in frame else np.zeros(len(frame), dtype=bool)
 
 
-def _hidden(frame: pd.DataFrame, column: str, kind: str, min_cell: int) -> Bools:
-    """The cells of a column that are left blank, judged on the exact counts."""
-    if kind in ("labels", "notes", "withheld"):
-        return np.full(len(frame), kind == "withheld")
-    hidden = _under(frame, "_patients", min_cell) if kind in _OUTCOME_FREE else is_small(frame, min_cell)
-    if kind == "events":
-        hidden |= _under(frame, column, min_cell)
-    if kind == "counts":
-        hidden |= _under(frame, column, min_cell) & (as_floats(frame[column]) != 0)
-    return hidden
+def _hidden(frame: pd.DataFrame, kinds: Mapping[str, str], min_cell: int) -> dict[str, Bools]:
+    """The cells of each column that are left blank, judged on the exact counts."""
+    few_patients = _under(frame, "_patients", min_cell)
+    small = is_small(frame, min_cell)
+
+    def of_column(column: str, kind: str) -> Bools:
+        if kind in ("labels", "notes", "withheld"):
+            return np.full(len(frame), kind == "withheld")
+        if kind == "events":
+            return small | _under(frame, column, min_cell)
+        if kind == "counts":
+            return few_patients | (_under(frame, column, min_cell) & (as_floats(frame[column]) != 0))
+        return few_patients if kind == "descriptives" else small
+
+    return {column: of_column(column, kind) for column, kind in kinds.items()}
 
 
-def _shown(column: pd.Series, kind: str, hidden: Bools) -> pd.Series:
+def _shown(column: pd.Series, kind: str, hidden: Bools) -> pd.Series | Floats | ExtensionArray:
     if kind in ("counts", "events"):
-        return column.mask(hidden).astype("Int64")
+        return pd.array(np.where(hidden, np.nan, as_floats(column)), dtype="Int64")
     if kind in ("estimates", "descriptives"):
-        return pd.Series(significant(as_floats(column)), index=column.index).mask(hidden)
+        return np.where(hidden, np.nan, significant(as_floats(column)))
     if kind == "p_values":
-        return pd.Series(rounded_down(as_floats(column)), index=column.index).mask(hidden)
+        return np.where(hidden, np.nan, rounded_down(as_floats(column)))
     return column.astype(object).mask(hidden) if hidden.any() else column

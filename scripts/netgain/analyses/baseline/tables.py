@@ -8,8 +8,9 @@ from scipy.special import ndtri
 
 from netgain.analyses.baseline.study import PUBLISHED, REFIT, Baseline
 from netgain.analyses.cohort.admissions import Cohort
-from netgain.core.arrays import Floats, central_interval
+from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, stacked
+from netgain.core.quantiles import central_interval
 from netgain.evaluation.censored import CONCORDANCES
 from netgain.evaluation.estimate import Estimate
 from netgain.evaluation.measures import NetBenefit

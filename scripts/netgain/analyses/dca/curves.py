@@ -10,10 +10,11 @@ import pandas as pd
 from netgain.analyses.baseline.study import PUBLISHED, REFIT, Baseline
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.samples import cohort_sample, sample_with_twins
-from netgain.core.arrays import Floats, central_interval
+from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, stacked, with_first
 from netgain.core.mcid import Mcid
 from netgain.core.net_benefit import Decisions, decide
+from netgain.core.quantiles import central_interval
 from netgain.evaluation.estimate import known_mean
 from netgain.evaluation.evaluate import evaluate
 from netgain.evaluation.measures import NetBenefit

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtri, stdtrit
 
-from netgain.core.arrays import Floats, central_interval, rows_beyond
+from netgain.core.arrays import Floats, rows_beyond
+from netgain.core.quantiles import central_interval
 from netgain.errors import InputError
 from netgain.evaluation.resamples import Resamples
 from netgain.outcomes.ordinal import Ordinal

@@ -106,7 +106,8 @@ def has_findings(table: "pd.DataFrame") -> bool:
 
 
 def _answers(item: Item, path: str) -> bool:
-    return any(PurePosixPath(path).match(f"{name}.csv") for name in item.evidence.split())
+    table = path.rpartition("/")[2].removesuffix(".csv")
+    return any(PurePosixPath(path).match(f"{name}.csv") for name in item.evidence.split() if name.endswith(table))
 
 
 def checklist(filled: Collection[str]) -> list[dict[str, str]]:
