@@ -204,13 +204,13 @@ evidence: # published associations, pooled to one odds ratio per copy of each te
       without opening the papers, and is not a checked systematic review.
     - >-
       The donor effect of PTX3 is 0.90 if Fisher 2017 reports the G allele, as assumed, and 1.25 if it reports A
-      (scenario donor_fisher_a).
+      (scenario “donor_fisher_a”).
     - >-
       Rows count as a whole cohort by their wording, which admits Fisher 2017's recipient rows and not its donor
-      rows. That alone leaves CD209 without donor evidence; donor_all_rows admits them all.
+      rows. That alone leaves CD209 without donor evidence; the scenario “donor_all_rows” admits them all.
     - >-
-      Fischer 2016 and the first cohort of Schnetzke 2024 seem to be the same 186 patients, whom strand_grade_c
-      and any_strand_grade count twice.
+      Fischer 2016 and the first cohort of Schnetzke 2024 seem to be the same 186 patients, whom the scenarios
+      “strand_grade_c” and “any_strand_grade” count twice.
     - >-
       Tang 2020 and Tanpaibule 2020 are mapped with European haplotypes. Brunel 2018's rs3816527 group is the size
       expected of the major allele's homozygotes, not the minor's. CLEC7A_AG takes the effect of CLEC7A as known.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from browser import raw_names
 from support import ENVIRONMENT, ROOT, demo_config
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,4 +60,4 @@ def run_to_its_report(study, config):
     reported = set(study.table("manifest")["path"].str.split("/").str[1])
     sections = {key for key, value in config.items() if isinstance(value, dict)} - {"baseline", "disclosure", "labels"}
     assert reported >= sections
-    assert (study.folder / "results/report.html").is_file()
+    assert not raw_names((study.folder / "results/report.html").read_text())

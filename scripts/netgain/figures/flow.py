@@ -15,18 +15,25 @@ from netgain.figures.style import INK, SKY, panels
 
 _COUNT = "n\u00a0=\u00a0{:,.0f}"
 # The flow diagram is laid out in shares of the width (x) and in lines of text (y).
-_BAND, _MAIN, _SIDE = (0.005, 0.05), (0.08, 0.47), (0.54, 0.995)
-_LINE_HEIGHT, _CHARACTER_WIDTH = 1.45, 0.6  # in font sizes
-_PADDING, _GAP = 1.2, 1.4
+_BAND = (0.005, 0.05)
+_MAIN = (0.08, 0.47)
+_SIDE = (0.54, 0.995)
+_LINE_HEIGHT = 1.45  # in font sizes
+_CHARACTER_WIDTH = 0.6  # in font sizes
+_PADDING = 1.2
+_GAP = 1.4
 
 
 def flow_diagram(stages: Sequence[Stage]) -> Figure:
     """A box for each stage down the page, the removals between two stages beside them, and the phases in a band."""
-    font, width = mpl.rcParams["font.size"], 72 * mpl.rcParams["figure.figsize"][0]
+    font = mpl.rcParams["font.size"]
+    width = 72 * mpl.rcParams["figure.figsize"][0]
     per_width = width / (_CHARACTER_WIDTH * font)
-    phases, y = [], _GAP / 2
+    phases = []
+    y = _GAP / 2
     for phase, members in groupby(stages, key=lambda stage: stage.phase):
-        top, placed = y, []
+        top = y
+        placed = []
         for stage in members:
             main, side = _texts(stage, per_width)
             placed.append((y, main, side))
@@ -43,7 +50,8 @@ def flow_diagram(stages: Sequence[Stage]) -> Figure:
         axes.add_patch(Rectangle((_BAND[0], top), _BAND[1] - _BAND[0], bottom - top, color=SKY, alpha=0.4, linewidth=0))
         place = (sum(_BAND) / 2, (top + bottom) / 2)
         axes.text(*place, "\n".join(name), rotation=90, ha="center", va="center", fontweight="bold")
-    boxes, middle = [box for *_, placed in phases for box in placed], sum(_MAIN) / 2
+    boxes = [box for *_, placed in phases for box in placed]
+    middle = sum(_MAIN) / 2
     for index, (top, main, side) in enumerate(boxes):
         bottom = _box(axes, _MAIN, top, main, "center")
         if index + 1 < len(boxes) and not stages[index].is_last:

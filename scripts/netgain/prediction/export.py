@@ -19,7 +19,9 @@ _NO_EQUATION = "A risk with a competing cause needs both baseline hazards, step 
 
 def cubic_coefficients(slopes: Floats, knots: Floats) -> Floats:
     """From the slopes of a spline's nonlinear columns to the coefficient of max(x - knot, 0)^3 at every knot."""
-    inner, penultimate, last = knots[:-2], knots[-2], knots[-1]
+    inner = knots[:-2]
+    penultimate = knots[-2]
+    last = knots[-1]
     scaled = slopes / (last - knots[0]) ** 2
     return np.r_[scaled, np.array([scaled @ (inner - last), scaled @ (penultimate - inner)]) / (last - penultimate)]
 

@@ -24,7 +24,8 @@ _METRICS = {
 
 
 def section(results: Results) -> Section:
-    settings, coefficients = results.settings, results.table("coefficients", text=["term"])
+    settings = results.settings
+    coefficients = results.table("coefficients", text=["term"])
     performance = results.table("performance")
     auc, slope = (performance.set_index("metric").loc[name] for name in ("auc", "calibration_slope"))
     cox = "cause" in coefficients

@@ -59,7 +59,8 @@ def ranges(ensemble: pd.DataFrame) -> Figure:
     """Each parameter's median and 90% range over the ensemble."""
     rows = ensemble.rename(columns={"median": "estimate", "q05": "lower", "q95": "upper"})
     shown = [f"{row.estimate:.2f} ({row.lower:.2f} to {row.upper:.2f})" for row in rows.itertuples()]
-    left, right = {"Parameter": rows["parameter"].tolist()}, {"Median (90% range)": shown}
+    left = {"Parameter": rows["parameter"].tolist()}
+    right = {"Median (90% range)": shown}
     return forest(rows, left=left, right=right, xlabel="Added latent correlation", reference=0)
 
 

@@ -38,7 +38,7 @@ def section(results: Results) -> Section:
             f"The ensemble has not converged (largest R-hat {rhat}, least effective size "
             f"{number(round(ensemble[['ess', 'ess_tail']].min().min()))}), so its ranges are unreliable."
         )
-    fit["at_bound"] = fit["at_bound"].astype("str").str.replace(";", ", ")
+    fit["at_bound"] = fit["at_bound"].astype("str").str.replace(";", "; ")
     return Section(
         title="Predictors from the paper's margins",
         verdict=_verdict(fit.set_index("structure"), name, count),

@@ -29,7 +29,9 @@ def forest_plot(study_effects: pd.DataFrame, pooled: pd.DataFrame, interval: flo
     pooled, studies = (table[table["scenario"] == PRIMARY] for table in (pooled, study_effects))
     if not pooled["k"].any():
         return nothing_to_show("No study is eligible in the primary scenario.")
-    spread, shown, lines = ndtri((1 + interval) / 2) * np.array([0, -1, 1]), terms_in_full(pooled), []
+    spread = ndtri((1 + interval) / 2) * np.array([0, -1, 1])
+    shown = terms_in_full(pooled)
+    lines = []
     for term in pooled.to_dict("records"):
         count = f"{term['k'] or 'no'} stud{'y' if term['k'] == 1 else 'ies'}"
         lines.append((f"{_cut(term['term'])}: {count}", "", "pooled", term["or"], term["or_lower"], term["or_upper"]))

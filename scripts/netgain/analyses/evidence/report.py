@@ -9,7 +9,7 @@ import pandas as pd
 from netgain.analyses.evidence.options import PRIMARY
 from netgain.analyses.evidence.synthesis import WARNED
 from netgain.errors import listing
-from netgain.labels import capital, label
+from netgain.labels import capital, has_label, label
 from netgain.report.answers import Answer
 from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
 
@@ -72,7 +72,9 @@ def _source(name: str) -> str:
     ('Tang 2011', 'Tang 2011 (row 03)')
     """
     row = re.fullmatch(r"(?P<study>.+_\d{4}[a-z]?)_(?P<number>\d+)", name)
-    return f"{capital(label(row['study']))} (row {row['number']})" if row else capital(label(name))
+    study = row["study"] if row else name
+    words = label(study) if has_label(study) else " ".join(map(capital, label(study).split()))
+    return f"{words} (row {row['number']})" if row else words
 
 
 def _side(pooled: pd.DataFrame) -> pd.Series:
@@ -132,6 +134,7 @@ def _exhibits(
         "risk ratio. A term whose studies would not fit shows its diamond alone.",
         key=True,
     )
+    primary = primary.assign(haplotypes=primary["haplotypes"].str.replace(";", ", "))
     yield Listing(
         "pooled",
         _pooled_listing(primary, term="Term", haplotypes="Risk haplotypes", frequency="Frequency"),

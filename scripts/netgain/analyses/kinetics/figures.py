@@ -51,7 +51,8 @@ def day_axis(axes: Axes, last_day: float) -> None:
     """log(1 + days): a rise over days and a decay over years both show, and so does day 0."""
     last_day = max(last_day, 1)
     axes.set_xscale("function", functions=(lambda days: np.log1p(np.maximum(days, -0.9)), np.expm1))
-    ticks, gap = [0], _TICK_GAP_PER_COLUMN * getattr(axes.get_gridspec(), "ncols", 1) * np.log1p(last_day)
+    ticks = [0]
+    gap = _TICK_GAP_PER_COLUMN * getattr(axes.get_gridspec(), "ncols", 1) * np.log1p(last_day)
     for day in _DAYS[1:]:
         if day <= last_day and np.log1p(day) - np.log1p(ticks[-1]) >= gap:
             ticks.append(day)
@@ -111,7 +112,8 @@ def _extent(table: pd.DataFrame, biomarker: str) -> tuple[float, float]:
 
 def draw_prior(axes: Axes, rows: pd.DataFrame, low: float, high: float) -> None:
     """What each model's priors say of a new subject, on a scale somewhat wider than `low` to `high`."""
-    low, high = low / _PRIOR_MARGIN, high * _PRIOR_MARGIN
+    low = low / _PRIOR_MARGIN
+    high = high * _PRIOR_MARGIN
     for model, own in named_groups(rows[rows["kind"] == "new_subject"], "model"):
         logs = own[["q2_5", "q25", "median", "q75", "q97_5"]].clip(np.log(low) - 20, np.log(high) + 20)
         levels = logs.apply(np.exp).assign(time_days=own["time_days"])
@@ -148,7 +150,8 @@ def correlation(covariance: pd.DataFrame) -> Figure:
         image = axes.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
         biomarkers = list(dict.fromkeys(biomarker for biomarker, *_ in labels))
         size = len(labels) // len(biomarkers)
-        names, centres = [words(name, 14) for name in biomarkers], np.arange(len(biomarkers)) * size + (size - 1) / 2
+        names = [words(name, 14) for name in biomarkers]
+        centres = np.arange(len(biomarkers)) * size + (size - 1) / 2
         axes.set_xticks(centres, names, rotation=90 * (len(biomarkers) > 3), fontsize="small")
         if len(labels) <= _MOST_NUMBERED:
             axes.set_yticks(range(len(labels)), [short_words(name) for *_, name in labels], fontsize="x-small")
@@ -157,7 +160,8 @@ def correlation(covariance: pd.DataFrame) -> Figure:
         if len(labels) * (1 if len(parts) in (1, 2, 4) else 1.5) <= 10:
             for (i, j), value in np.ndenumerate(np.tril(matrix, -1)):
                 if value:
-                    colour, text = "white" if abs(value) > 0.6 else INK, f"{value:z.2f}".replace("0.", ".")
+                    colour = "white" if abs(value) > 0.6 else INK
+                    text = f"{value:z.2f}".replace("0.", ".")
                     axes.text(j, i, text, ha="center", va="center", fontsize="xx-small", color=colour, in_layout=False)
         for edge in np.arange(1, len(biomarkers)) * size - 0.5:
             axes.axhline(edge, color=INK, linewidth=0.5)

@@ -44,7 +44,8 @@ def recovery(table: pd.DataFrame) -> Figure:
         beside = rows.groupby("position")["name"]
         rows["position"] = rows["position"] + 0.7 * ((beside.cumcount() + 0.5) / beside.transform("size") - 0.5)
         for model, own in named_groups(rows, "model"):
-            style, errors = point(MODELS.index(model)), own[["lower", "median", "upper"]].sub(own["truth"], axis=0)
+            style = point(MODELS.index(model))
+            errors = own[["lower", "median", "upper"]].sub(own["truth"], axis=0)
             axes.hlines(own["position"], errors["lower"], errors["upper"], color=style["color"], linewidth=0.9)
             hit = own["covered"]
             axes.plot(errors["median"][hit], own["position"][hit], **style, markersize=3, label=model.capitalize())

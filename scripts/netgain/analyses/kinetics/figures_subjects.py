@@ -61,11 +61,13 @@ def prior_over_data(prior: pd.DataFrame, fitted: pd.DataFrame) -> Figure:
 
 def subjects(curves: pd.DataFrame, fitted: pd.DataFrame) -> Figure:
     """The 12 subjects with most rows: their measurements, and their curves with intervals."""
-    curves, fitted = _one_model(curves), _one_model(fitted)
+    curves = _one_model(curves)
+    fitted = _one_model(fitted)
     counts = fitted["subject"].value_counts()
     shown = counts[curves["subject"].unique()].nlargest(12).index
     curves = curves.set_index("subject").loc[shown].reset_index()
-    fitted, biomarkers = fitted[fitted["subject"].isin(shown)], sorted(set(curves["biomarker"]))
+    fitted = fitted[fitted["subject"].isin(shown)]
+    biomarkers = sorted(set(curves["biomarker"]))
     figure, parts = facets(curves, ["subject"], sharex=True, sharey=True)
     for axes, rows in parts:
         subject = rows["subject"].iloc[0]

@@ -84,7 +84,8 @@ def _ranges(axes: Axes, rows: pd.DataFrame, labels: list[str]) -> None:
 def gain(tables: Tables) -> Figure:
     rows = tables.overall(tables.gain)
     rows = rows.assign(label=variant_labels(rows, ["truth"]).str.removeprefix("markers: "))
-    labels, groups = list(rows["label"].unique()[:_MOST_ROWS]), _groups(rows, "threshold")
+    labels = list(rows["label"].unique()[:_MOST_ROWS])
+    groups = _groups(rows, "threshold")
     lines = max(words(label, 34).count("\n") for label in labels) + 1
     figure, all_axes = panels(1, len(groups), height=0.15 + len(labels) * max(0.042, 0.026 * lines), sharey=True)
     for axes, (_, own) in zip(all_axes, groups, strict=True):
@@ -100,7 +101,8 @@ def cases(tables: Tables) -> Figure:
     names = {"clinical": "Clinical score", "realised": "Realised score", "ceiling": "Ceiling"}
     for axes, (threshold, rows) in zip(all_axes, groups, strict=True):
         own = rows.set_index("score").loc[list(names)]
-        found, flagged = 10 * own["cases_per_1000"], 10_000 * own["flagged"]
+        found = 10 * own["cases_per_1000"]
+        flagged = 10_000 * own["flagged"]
         bars = axes.barh(range(len(own)), found, height=0.62, color=[GREY, *COLOURS[:2]])
         labels = [f"{n:,.0f} of {of:,.0f} flagged" for n, of in zip(found, flagged, strict=True)]
         axes.bar_label(bars, labels, padding=3, fontsize="small")
@@ -186,7 +188,8 @@ def found(table: pd.DataFrame) -> Figure:
 
 def attribution(tables: Tables) -> Figure:
     every = first_of(where(tables.attribution, scenario=tables.scenario), "panel")
-    by_panel, columns = _groups(every, "panel", 2), min(every["threshold"].nunique(), _MOST_PANELS)
+    by_panel = _groups(every, "panel", 2)
+    columns = min(every["threshold"].nunique(), _MOST_PANELS)
     sizes = [rows["term"].nunique() for _, rows in by_panel]
     height = 0.11 + 0.05 * len(sizes) + 0.036 * sum(sizes)
     figure, all_axes = panels(len(sizes), columns, height=height, sharey="row", sharex=True, height_ratios=sizes)
@@ -211,7 +214,8 @@ def attribution(tables: Tables) -> Figure:
 def modifiers(tables: Tables) -> Figure:
     rows = first_of(tables.overall(tables.gain), "modifier")
     rows = rows.assign(label=rows["modifier"])
-    labels, groups = list(rows["label"].unique()[:_MOST_ROWS]), _groups(rows, "threshold", 2)
+    labels = list(rows["label"].unique()[:_MOST_ROWS])
+    groups = _groups(rows, "threshold", 2)
     same = {column: rows[column].iloc[0] for column in ("panel", "effects", "population")}
     power = first_of(where(tables.interaction, modifier=labels, **same), "modifier")
     figure, all_axes = panels(1, len(groups) + bool(len(power)), height=0.15 + 0.045 * len(labels), sharey=True)
@@ -219,7 +223,8 @@ def modifiers(tables: Tables) -> Figure:
         _ranges(axes, own, labels)
         axes.set_xlabel("Gain per 1,000")
     if len(power):
-        axes, significant = all_axes[-1], power["power_positive"] + power["power_negative"]
+        axes = all_axes[-1]
+        significant = power["power_positive"] + power["power_negative"]
         axes.barh(power["modifier"].map(labels.index), significant, height=0.55, color=GREY)
         axes.set(title="Test of interaction", xlabel="Studies with p < 0.05", xlim=(0, 1.04), xticks=[0, 0.5, 1])
         axes.tick_params(axis="y", length=0)
@@ -231,14 +236,16 @@ def modifiers(tables: Tables) -> Figure:
 
 def schemes(tables: Tables) -> Figure:
     rows = first_of(where(tables.overall(tables.gain), score="ceiling"), "scheme", "scale", "comparator")
-    scales, groups = list(rows["scale"].unique()), _groups(rows, "threshold")
+    scales = list(rows["scale"].unique())
+    groups = _groups(rows, "threshold")
     numbers = pd.to_numeric(pd.Series(scales, index=scales), errors="coerce")
     place = numbers if numbers.notna().all() else pd.Series(range(len(scales)), index=scales)
     figure, all_axes = panels(1, len(groups), height=0.45)
     for axes, (threshold, own) in zip(all_axes, groups, strict=True):
         own = own.assign(x=own["scale"].map(place), label=variant_labels(own.drop(columns="scale")))
         for index, (label, series) in enumerate(own.groupby("label", sort=False)):
-            series, style = series.sort_values("x"), point(index) | line(index)
+            series = series.sort_values("x")
+            style = point(index) | line(index)
             axes.plot(series["x"], 1000 * series["gain"], **style, markerfacecolor="none", label=label.capitalize())
         axes.axhline(1000 * own["mcid"].iloc[0], **_MCID)
         axes.set(title=_title(threshold), xlabel="Factor on the true effects")

@@ -146,7 +146,8 @@ def _alarms(headline: Headline) -> Iterator[str]:
 
 
 def _methods(tables: Tables, plans: Mapping[str, Any]) -> Iterator[str]:
-    plan, first = next(iter(plans.values())), tables["gain"].iloc[0]
+    plan = next(iter(plans.values()))
+    first = tables["gain"].iloc[0]
     held = "each clinical profile's risk" if first["scheme"] == "profile" else "the mean risk"
     terms = plan["panels"][first["panel"]]
     independent = _independent(plan, first["panel"])

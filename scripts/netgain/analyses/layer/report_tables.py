@@ -46,7 +46,8 @@ def _samples(rows: pd.DataFrame, headline: pd.Series, *free: str) -> pd.DataFram
 
 
 def short_tables(tables: Tables, headline: str, level: str) -> Iterator[Listing]:
-    gain, names = where(tables["gain"], level="all"), {"scenario": "Scenario", "variant": "Variant"}
+    gain = where(tables["gain"], level="all")
+    names = {"scenario": "Scenario", "variant": "Variant"}
     first = gain.iloc[0]
     in_subgroup = bool(where(tables["populations"], population=first["population"])["offset"].any())
     lead = first_of(where(gain, scenario=headline, score=_SCORES), "panel")

@@ -144,7 +144,8 @@ def risk_histogram(table: pd.DataFrame, comparisons: pd.DataFrame) -> Figure:
     for axes, pair in zip(all_axes, comparisons[["base", "model"]].to_numpy(), strict=True):
         reach = 1.05 * max(1, *(by_model[model]["count"].fillna(0).max() for model in pair))
         for side, model in zip((-1, 1), pair, strict=True):
-            rows, colour = by_model[model], line(order.index(model))["color"]
+            rows = by_model[model]
+            colour = line(order.index(model))["color"]
             edges = np.r_[0, rows["bin_upper"]]
             bars = {"edges": edges, "orientation": "horizontal", "fill": True, "color": colour, "linewidth": 0}
             axes.stairs(side * rows["count"].fillna(0), **bars)

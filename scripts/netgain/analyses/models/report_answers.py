@@ -90,11 +90,12 @@ class Findings:
 
     def leading_sentences(self) -> list[str]:
         """The first two answers. They stand without their questions, so each says which sample it is about."""
-        sentences = []
+        sentences: list[str] = []
         for question, answer in list(self.answers.items())[:2]:
             places = [place for place in map(self._place, self.samples) if question.endswith(f" {place}?")]
             opening = f"{labels.capital(places[0])}: " if len(self.samples) > 1 else ""
-            sentences.append(opening + answer.sentence)
+            is_new = not (sentences and sentences[0].startswith(opening))
+            sentences.append(opening * is_new + answer.sentence)
         return sentences
 
     def _validated(self, pair: list[str]) -> list[tuple[str, str]]:

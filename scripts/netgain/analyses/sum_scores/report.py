@@ -16,8 +16,11 @@ _LASSO = "Tibshirani R. J R Stat Soc B 1996;58:267-288."
 
 
 def section(results: Results) -> Section:
-    tests, weights = results.table("equal_weights", text=["test"]), results.table("weights", text=["component"])
-    fit, cv, settings = results.table("fit"), results.table("lasso_cv"), results.settings
+    tests = results.table("equal_weights", text=["test"])
+    weights = results.table("weights", text=["component"])
+    fit = results.table("fit")
+    cv = results.table("lasso_cv")
+    settings = results.settings
     cautions, alarms = fit_cautions(results, fit)
     findings = Findings(results)
     answer = _overall(tests)

@@ -39,7 +39,8 @@ _SCHEME_STYLES: list[dict[str, Any]] = [{"color": INK}, {"color": GREY, "linesty
 
 def _grid(rows: pd.DataFrame, extra_height: float) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     """Panels for the first two thresholds by up to three frequencies, each with its rows."""
-    thresholds, frequencies = rows["threshold"].unique()[:2], some_of(rows["raf"], 3)
+    thresholds = rows["threshold"].unique()[:2]
+    frequencies = some_of(rows["raf"], 3)
     height = 0.07 + 0.26 * len(thresholds) + extra_height
     figure, all_axes = panels(len(thresholds), len(frequencies), height=height, sharex=True, sharey=True)
     for axes in all_axes[-len(frequencies) :]:
@@ -88,7 +89,8 @@ def _boundary(reached: np.ndarray) -> list[Any]:
 
 def _few_settings(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The rows that fit in one figure, and what was left out to get there."""
-    variants, notes = rows["variant"].unique(), []
+    variants = rows["variant"].unique()
+    notes = []
     if len(variants) > _MOST_LINES:
         rows = rows[rows["variant"].isin(variants[:_MOST_LINES])]
         notes.append(f"the first {_MOST_LINES} variants")
@@ -157,12 +159,14 @@ def polygenic(gains: pd.DataFrame) -> Figure:
     rows = gains.dropna(subset="ratio")
     if rows.empty:
         return nothing_to_show(_NO_MCID)
-    thresholds, schemes = rows["threshold"].unique()[:2], rows["scheme"].unique()
+    thresholds = rows["threshold"].unique()[:2]
+    schemes = rows["scheme"].unique()
     curves = sorted(rows.loc[rows["accuracy"] < 1, "or_per_sd"].unique())
     columns = 2 if curves else 1
     figure, all_axes = panels(len(thresholds), columns, height=0.12 + 0.28 * len(thresholds), sharey="row")
     for row, threshold in enumerate(thresholds):
-        own, (strength, *accuracy) = rows[rows["threshold"] == threshold], all_axes[row * columns :][:columns]
+        own = rows[rows["threshold"] == threshold]
+        (strength, *accuracy) = all_axes[row * columns :][:columns]
         for scheme, style in zip(schemes, _SCHEME_STYLES, strict=False):
             exact = own[(own["scheme"] == scheme) & (own["accuracy"] == 1)]
             marker = "o" if len(exact) < 10 else ""

@@ -56,7 +56,8 @@ def _fewest_loci(results: Results, name: str) -> Listing:
 
 
 def _pictures(sweeps: SweepResults) -> list[Picture]:
-    results, pictures = sweeps.results, []
+    results = sweeps.results
+    pictures = []
     for name in sweeps.names:
         weights = "in the median discovery study" if name in sweeps.estimated else "with known weights"
         captions = {
@@ -147,7 +148,8 @@ def _cautions(summary: pd.DataFrame, needed: pd.DataFrame) -> list[str]:
 
 
 def _methods(sweeps: SweepResults) -> tuple[str, list[str]]:
-    settings, summary = sweeps.results.settings, sweeps.summary
+    settings = sweeps.results.settings
+    summary = sweeps.summary
     text = (
         f"Gain was the difference in net benefit (Vickers and Elkin 2006) between the clinical model with and without "
         f"a genetic score, under the same true risks, at {listing(map(percent, settings['thresholds']), 20)}. It was "
@@ -186,7 +188,8 @@ def _methods(sweeps: SweepResults) -> tuple[str, list[str]]:
 
 
 def section(results: Results) -> Section:
-    sweeps, needed = SweepResults(results), results.table("polygenic_needed")
+    sweeps = SweepResults(results)
+    needed = results.table("polygenic_needed")
     if pd.isna((sweeps.cells(sweeps.names[0]) if sweeps.names else needed)["mcid"].iloc[0]):
         return too_small_to_show(_TITLE, results)
     exhibits: list[Picture | Listing] = [*_pictures(sweeps)]
