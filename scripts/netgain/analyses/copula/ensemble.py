@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 from netgain.analyses.copula.distribution import Ensemble
 from netgain.analyses.copula.fit import COARSE, EXACT, FINE, jacobian, probabilities, residuals
-from netgain.analyses.copula.structure import LEAST_EIGENVALUE, Structure, smallest_eigenvalue
+from netgain.analyses.copula.structure import Structure, is_sound
 from netgain.analyses.copula.targets import Targets
 from netgain.core.arrays import Floats
 from netgain.errors import InputError
@@ -55,7 +55,7 @@ class _Sampler:
     def _approximate(self, position: Floats) -> State:
         theta = self.theta(position)
         volume = -(np.logaddexp(0, position) + np.logaddexp(0, -position)).sum(axis=0)
-        sound = smallest_eigenvalue(self.structure.matrix(theta)) >= LEAST_EIGENVALUE
+        sound = is_sound(self.structure.matrix(theta))
         return (np.where(sound, volume - np.square(self._stand_in(theta)).sum(axis=-1) / 2, -np.inf),)
 
     def _error(self, position: Floats) -> State:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Bools, Floats
 from netgain.errors import InputError, nearest
 
 LEAST_EIGENVALUE = 1e-3
@@ -57,6 +57,22 @@ def _pattern(rule: Mapping[str, Any], predictors: Sequence[str], key: str) -> Fl
 
 def smallest_eigenvalue(matrix: Floats) -> Floats:
     return np.linalg.eigvalsh(matrix)[..., 0]
+
+
+def is_sound(matrix: Floats) -> Bools:
+    """Whether the smallest eigenvalue is above 0.001, which elimination tells several times as fast as finding it.
+
+    It is if every pivot of R - 0.001 I is positive.
+
+    >>> is_sound(np.array([[[1, 0.99], [0.99, 1]], [[1, 0.9999], [0.9999, 1]]]))
+    array([ True, False])
+    """
+    rest = np.moveaxis(matrix - LEAST_EIGENVALUE * np.eye(matrix.shape[-1]), (-2, -1), (0, 1)).copy()
+    sound = np.ones(matrix.shape[:-2], dtype=bool)
+    while len(rest):
+        sound &= rest[0, 0] > 0
+        rest = rest[1:, 1:] - rest[1:, :1] * (rest[0, 1:] / np.where(sound, rest[0, 0], np.inf))
+    return sound
 
 
 def repaired(matrix: Floats) -> tuple[Floats, Floats]:

@@ -8,9 +8,9 @@ from scipy.special import expit, log_expit, logit
 
 from netgain.analyses.layer.engine import Layer, Measures, Worlds
 from netgain.analyses.layer.logits import FlagShares, Logits
-from netgain.analyses.layer.markers import expectation
 from netgain.core.arrays import Floats, Ints, batches
 from netgain.core.auc import TIE, weighted_auc
+from netgain.core.cells import auc_by_world
 from netgain.core.monte_carlo import Columns, denoised, long_form, medians
 from netgain.core.net_benefit import cuts_at
 from netgain.core.recentring import offset_for
@@ -82,10 +82,9 @@ def _any_change(worlds: Worlds, rule: Logits | None, old: Floats) -> FlagShares:
         new = worlds.comparator("clinical")
         move = (new > up).astype(float) - (new < down)
         return FlagShares(move, move * worlds.mean_risk)
-    move = rule.flags(up)
-    move += rule.flags(down)
-    cases = expectation(move * worlds.risk, rule.probability)
-    return FlagShares(expectation(move, rule.probability) - 1, cases - worlds.mean_risk)
+    # A rise passes both cuts, no change the lower one, and a fall neither.
+    passed = rule.tally_own(worlds.risk, np.stack([up, down], axis=-1))
+    return FlagShares(passed.flagged.sum(axis=2) - 1, passed.cases.sum(axis=2) - worlds.mean_risk)
 
 
 def _cells(worlds: Worlds, name: str, level: int) -> tuple[Floats, Floats, Floats]:
@@ -106,10 +105,12 @@ def _cells(worlds: Worlds, name: str, level: int) -> tuple[Floats, Floats, Float
 
 
 def _auc(worlds: Worlds, name: str) -> Floats:
-    levels = (_cells(worlds, name, level) for level in range(len(worlds.layer.levels)))
-    return np.stack(
-        [weighted_auc(w, risk, score[0] if len(score) == 1 else score) for w, risk, score in levels], axis=1
-    )
+    """(worlds, levels)"""
+    aucs = []
+    for level in range(len(worlds.layer.levels)):
+        weight, risk, score = _cells(worlds, name, level)
+        aucs.append(weighted_auc(weight, risk, score[0]) if len(score) == 1 else auc_by_world(weight, risk, score))
+    return np.stack(aucs, axis=1)
 
 
 def _calibration(layer: Layer) -> Floats:

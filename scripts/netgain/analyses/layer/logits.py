@@ -1,15 +1,18 @@
 """A truth or a score as the logit of every cell, and what it flags. Arrays run over (worlds, profiles, classes)."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from netgain.analyses.layer.markers import MarkerPanel, expectation, of_profile
+from netgain.analyses.layer.markers import MarkerPanel, expectation
+from netgain.analyses.layer.tallies import sums_by_cut, sums_by_rank
 from netgain.core.arrays import Floats, Ints
 from netgain.core.binning import Bins
+from netgain.core.cells import risks_of_pairs
 
-_FEW_CUTS = 6
+_FEW_CUTS = 4
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,10 @@ class Logits:
         return self.base[:, profile] + self._terms[:, self.stratum[profile], kind]
 
     def risk(self) -> Floats:
-        """With no exponential per cell."""
-        centre = (self._terms.max(axis=2, keepdims=True) + self._terms.min(axis=2, keepdims=True)) / 2
-        against = np.exp(-self.base[:, :, None] - self._by_profile(centre))
-        against = against * self._by_profile(np.exp(centre - self._terms))
-        against += 1
-        return np.reciprocal(against, out=against)
+        """expit of the cells. The terms are centred first, so that neither factor of the odds overflows."""
+        centre = (self._terms.max(axis=2) + self._terms.min(axis=2)) / 2
+        base_against = np.exp(-self.base - centre[:, self.stratum])
+        return risks_of_pairs(base_against, np.exp(centre[..., None] - self._terms), self.stratum)
 
     def flags(self, cut: float | Floats) -> Floats:
         """1 for the cells at or above `cut`, which is a logit or one per (world, profile).
@@ -64,7 +65,8 @@ class Logits:
         A normal marker's values lie between its nodes too. So the nodes near a cut take the weights that
         integrate, from the cut upwards, a cubic through each four of them along the weightiest such marker.
         """
-        terms, needed = self._by_profile(self._terms), (cut - self.base)[..., None]
+        terms = self._by_profile(self._terms)
+        needed = (cut - self.base)[..., None]
         flags = (terms >= needed).astype(float)
         if self.panel.steps.any():
             step = self._by_profile(np.abs(self.weights @ self.panel.steps).max(axis=2, keepdims=True))
@@ -78,36 +80,33 @@ class Logits:
         return self.flags(cut)
 
     def tally(self, risk: Floats, cuts: Floats) -> FlagShares:
-        by_rank = len(cuts) > _FEW_CUTS and not self.panel.steps.any()
-        return self._tally_by_rank(risk, cuts) if by_rank else self._tally_by_cut(risk, cuts)
+        """What each of the `cuts` flags, under the true `risk` of the cells."""
+        if self.panel.steps.any():
+            return self._tally_flags(risk, map(self.shares_flagged, cuts))
+        if len(cuts) <= _FEW_CUTS:
+            return self.tally_own(risk, cuts[None, None])
+        return FlagShares(*sums_by_rank(self.base, self._terms, self.stratum, self.probability, risk, cuts))
 
-    def _tally_by_cut(self, risk: Floats, cuts: Floats) -> FlagShares:
-        sums = np.empty((2, *risk.shape[:2], len(cuts)))
-        for index, cut in enumerate(cuts):
-            flags = self.shares_flagged(cut)
-            sums[0, ..., index] = expectation(flags, self.probability)
-            sums[1, ..., index] = expectation(flags * risk, self.probability)
-        return FlagShares(*sums)
+    def tally_own(self, risk: Floats, cuts: Floats) -> FlagShares:
+        """The same for a few cuts of each profile's own, (worlds or 1, profiles or 1, cuts)."""
+        if self.panel.steps.any():
+            return self._tally_flags(risk, map(self.flags, np.moveaxis(cuts, -1, 0)))
+        needed = cuts - self.base[..., None]
+        return FlagShares(*sums_by_cut(needed, self._terms, self.stratum, self.probability, risk))
 
-    def _tally_by_rank(self, risk: Floats, cuts: Floats) -> FlagShares:
-        """A stratum's profiles rank the classes alike, so a rule flags the first few of one order in each."""
-        sums = np.empty((2, *risk.shape[:2], len(cuts)))
-        for stratum in range(self.weights.shape[1]):
-            rows = np.flatnonzero(self.stratum == stratum)
-            running = np.zeros((len(rows), risk.shape[2] + 1))
-            for world, term in enumerate(self._terms[:, stratum]):
-                order = np.argsort(-term)
-                shares = of_profile(self.probability, rows[0])[order]
-                count = np.searchsorted(-term[order], self.base[world, rows, None] - cuts, side="right")
-                np.cumsum(risk[world, rows].take(order, axis=1) * shares, axis=1, out=running[:, 1:])
-                sums[0, world, rows] = np.append(0, np.cumsum(shares)).take(count)
-                sums[1, world, rows] = running.take(count + running.shape[1] * np.arange(len(rows))[:, None])
-        return FlagShares(*sums)
+    def _tally_flags(self, risk: Floats, flags_by_cut: Iterable[Floats]) -> FlagShares:
+        flagged = []
+        cases = []
+        for flags in flags_by_cut:
+            flagged.append(np.broadcast_to(expectation(flags, self.probability), risk.shape[:2]))
+            cases.append(expectation(flags * risk, self.probability))
+        return FlagShares(np.stack(flagged, axis=-1), np.stack(cases, axis=-1))
 
 
 def _cubic_step(distance: Floats) -> Floats:
     """The integral of the cubic Lagrange kernel up to `distance`, which lies within 2 steps of its node."""
-    inner, outer = np.abs(distance).clip(0, 1), (np.abs(distance) - 1).clip(0, 1)
+    inner = np.abs(distance).clip(0, 1)
+    outer = (np.abs(distance) - 1).clip(0, 1)
     half = inner * (1 - inner * (1 / 4 + inner * (1 / 3 - inner / 8))) - (outer * (1 - outer / 2)) ** 2 / 6
     return 0.5 + np.copysign(half, distance)
 
@@ -127,16 +126,20 @@ class FixedLogits(Logits):
         """In a bin, the part that is flagged, from the clinical logit at which each class reaches the cut."""
         if not self.bins or self.panel.steps.any():
             return self.flags(cut)
-        parts, start = [], 0
+        parts = []
+        start = 0
         for bins in self.bins:
-            base, needed = self.base[0, start : start + len(bins.logit)], cut - self._terms[0, self.stratum[start]]
+            base = self.base[0, start : start + len(bins.logit)]
+            needed = cut - self._terms[0, self.stratum[start]]
             parts.append(bins.share_at_or_above(needed - np.interp(needed, base, base - bins.logit)).T)
             start += len(base)
         return np.concatenate(parts)[None]
 
     def tally(self, risk: Floats, cuts: Floats) -> FlagShares:
+        if len(cuts) <= _FEW_CUTS and not (self.bins or self.panel.steps.any()):
+            return super().tally(risk, cuts)
         if len(cuts) > self.most_cuts:
-            return self._tally_by_cut(risk, cuts)
+            return self._tally_flags(risk, map(self.shares_flagged, cuts))
         if cuts.tobytes() not in self._kept:
             self._kept.clear()
             shares = np.stack([self.shares_flagged(cut)[0] * self.probability for cut in cuts], axis=-1)

@@ -149,7 +149,9 @@ class MarkerPanel:
 
 def expectation(values: Floats, probability: Floats) -> Floats:
     """The mean over classes, (..., profiles, classes) to (..., profiles), under what `MarkerPanel.given` returns."""
-    return values @ probability if probability.ndim == 1 else np.vecdot(values, probability)
+    if probability.ndim == 1:
+        return (values.reshape(-1, len(probability)) @ probability).reshape(values.shape[:-1])
+    return np.vecdot(values, probability)
 
 
 def of_profile(probability: Floats, profile: int) -> Floats:

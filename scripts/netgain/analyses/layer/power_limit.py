@@ -67,12 +67,9 @@ class Limit:
 
     @cached_property
     def parts(self) -> Floats:
-        """(cells, 2 (1 + draws)) for a non-case and then a case, its share and its scores."""
-        return (
-            np.concatenate([self.mass[..., None], self.scores], axis=2)
-            .transpose(1, 0, 2)
-            .reshape(len(self.mass[0]), -1)
-        )
+        """(cells, 2 (1 + draws)) for a non-case and then a case, its share and its scores, in single precision."""
+        by_outcome = np.concatenate([self.mass[..., None], self.scores], axis=2, dtype=np.float32)
+        return np.hstack(list(by_outcome))
 
 
 def _information(x: Floats, weight: Floats, logit: Floats) -> Floats:

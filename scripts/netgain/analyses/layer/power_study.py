@@ -20,6 +20,7 @@ from scipy.special import ndtr, ndtri
 
 from netgain.analyses.layer.power_limit import Limit
 from netgain.core.arrays import Floats
+from netgain.core.compiled import kernel
 from netgain.core.net_benefit import cuts_at
 
 _NOTHING = 1e-10
@@ -134,33 +135,34 @@ class DrawnStudies:
         benefit = question.benefit
         linear = np.column_stack([benefit @ limit.mass, np.tensordot(benefit, limit.scores, 1)]).astype(np.float32)
         second = (benefit**2 @ limit.mass).astype(np.float32)
-        parts = limit.parts.astype(np.float32)
         mass = limit.mass.T.astype(np.float32)
-        distance = cuts_at(question.threshold) - limit.logits
-        found = []
-        for n in sizes:
-            # As with n - k degrees of freedom, a fit to few events varies more than in the limit.
-            effective = max(n - limit.crowding, n / 4)
-            base, extended = self.moved >= (np.sqrt(effective) * distance).astype(np.float32)[:, None, None]
-            change = (extended.view(np.int8) - base.view(np.int8)).astype(np.float32)
-            switched = (extended != base).astype(np.float32)
-            often = switched[:, 1:].mean(axis=1)
-            in_state = ((2 * base[:, :1] + extended[:, :1]) == np.arange(4)[:, None]).astype(np.float32)
-            refits = change @ linear
-            states = (in_state @ parts).reshape(len(often), 4, 2, -1)
-            sums = _Sums(
-                gain=refits[..., 0],
-                covariance=refits[..., 1:],
-                square=switched @ second,
-                state_mass=states[..., 0],
-                state_scores=states[..., 1:],
-                often=(in_state * often[:, None]) @ mass,
-                often_scores=(often @ parts).reshape(len(often), 2, -1)[..., 1:],
-                often_squared=often**2 @ mass,
-                imbalance=base[:, 0] @ limit.imbalance,
-            )
-            found.append(vars(sums))
-        return _Sums(**{name: np.array([sums[name] for sums in found], dtype=float) for name in found[0]})
+        # As with n - k degrees of freedom, a fit to few events varies more than in the limit.
+        effective = np.maximum(sizes - limit.crowding, sizes / 4)
+        needed = (np.sqrt(effective)[:, None, None] * (cuts_at(question.threshold) - limit.logits)).astype(np.float32)
+
+        _, studies, fits, cells = self.moved.shape
+        change = np.empty((studies, fits, cells), dtype=np.float32)
+        refits = np.empty((len(sizes), studies, fits, linear.shape[1]))
+        square = np.empty((len(sizes), studies, fits))
+        # For each of the four states, whether the cell is in it; then how often it switches.
+        rows = np.empty((len(sizes), studies, 5, cells), dtype=np.float32)
+        for size in range(len(sizes)):
+            _compare_flags(self.moved, needed[size], second, change, square[size], rows[size])
+            refits[size] = (change.reshape(-1, cells) @ linear).reshape(studies, fits, -1)
+        parts = (rows.reshape(-1, cells) @ limit.parts).reshape(*rows.shape[:3], 2, -1).astype(float)
+        in_state = rows[:, :, :4]
+        often = rows[:, :, 4]
+        return _Sums(
+            gain=refits[..., 0],
+            covariance=refits[..., 1:],
+            square=square,
+            state_mass=parts[:, :, :4, :, 0],
+            state_scores=parts[:, :, :4, :, 1:],
+            often=((in_state * often[:, :, None]) @ mass).astype(float),
+            often_scores=parts[:, :, 4, :, 1:],
+            often_squared=(often**2 @ mass).astype(float),
+            imbalance=(in_state @ limit.imbalance.astype(np.float32)) @ _BASE_FLAG,
+        )
 
     def _bootstrap(self, sums: _Sums) -> tuple[Floats, Floats]:
         """The mean and variance of sqrt(n) times the resamples' optimism.
@@ -203,6 +205,33 @@ class DrawnStudies:
         # k admissions that each gain u have a standard error of about u sqrt(k), so it takes z^2 of them to show it.
         least = z**2 * np.sqrt(squares.min()) / n
         return [(excludes * side).mean(axis=0) for side in (estimate > least, estimate < -_NOTHING)]
+
+
+@kernel
+def _compare_flags(moved: Floats, needed: Floats, second: Floats, change: Floats, square: Floats, rows: Floats) -> None:
+    """Where each model flags the cells that have `moved` as far as `needed` (2, cells), fill the last three.
+
+    `change` (studies, fits, cells) is the flag with the markers less that without, `square` is Σ change² `second`, and
+    `rows` is as in `DrawnStudies._sums`. The first of a study's fits is its own, and the rest are its refits.
+    """
+    _, studies, fits, cells = moved.shape
+    for study in range(studies):
+        for state in range(5):
+            for cell in range(cells):
+                base = moved[0, study, 0, cell] >= needed[0, cell]
+                extended = moved[1, study, 0, cell] >= needed[1, cell]
+                rows[study, state, cell] = np.int32(2 * base + extended) == np.int32(state)
+        for fit in range(fits):
+            share = np.float32(1 / (fits - 1) if fit else 0)
+            total = np.float32(0)
+            for cell in range(cells):
+                base = moved[0, study, fit, cell] >= needed[0, cell]
+                extended = moved[1, study, fit, cell] >= needed[1, cell]
+                difference = np.float32(extended) - np.float32(base)
+                change[study, fit, cell] = difference
+                total += abs(difference) * second[cell]
+                rows[study, 4, cell] += abs(difference) * share
+            square[study, fit] = total
 
 
 def even_normals(shape: tuple[int, ...], rng: np.random.Generator) -> Floats:

@@ -17,7 +17,7 @@ from netgain.analyses.layer.gain import Gains, gain_table
 from netgain.analyses.layer.groups import SIZES
 from netgain.analyses.layer.information import information_table
 from netgain.analyses.layer.inputs import ScenarioInputs, scale_of
-from netgain.analyses.layer.interaction import interaction_table
+from netgain.analyses.layer.interaction import Enrolled, interaction_table
 from netgain.analyses.layer.panels import term_frequencies
 from netgain.analyses.layer.plan import Variant, power_variants
 from netgain.analyses.layer.power import PowerSettings, power_table
@@ -32,6 +32,8 @@ _UNKEYED = ("terms", "populations")
 
 class LayerScenario(ScenarioInputs):
     """Evaluates the layer of each variant."""
+
+    _enrolled: Mapping[tuple[str, ...], Enrolled] = {}  # the last variant's, which the next may share
 
     @cached_property
     def standard(self) -> Mcid:
@@ -94,7 +96,10 @@ class LayerScenario(ScenarioInputs):
         if "interaction" in asked and source.design and layer.truth.modifier and not variant.drawn:
             outside, inside = np.median(layer.truth.modifier.multipliers(layer.population), axis=0)
             as_scored = variant.truth == "median" and (scale_of(layer.panel, variant.scale) == 1).all()
-            table = interaction_table(layer, source.design, plan["n_studies"], streams)
+            people = (variant.panel, variant.effects, variant.population, layer.truth.modifier.by)
+            if people not in self._enrolled:
+                self._enrolled = {people: Enrolled(layer, source.design, plan["n_studies"], streams)}
+            table = interaction_table(layer, self._enrolled[people], streams)
             yield "interaction", table | {"true_difference": np.array([inside - outside if as_scored else np.nan])}
 
     def _sizes(self, variant: Variant, table: str, columns: Columns) -> Columns:
