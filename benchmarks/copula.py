@@ -9,6 +9,7 @@ from benchmarks.timing import ROOT, Row, cpu
 from netgain.analyses.copula.ensemble import sample_ensemble
 from netgain.analyses.copula.fit import fit_structure
 from netgain.analyses.copula.orthants import orthants
+from netgain.analyses.copula.settings import CopulaSettings
 from netgain.analyses.copula.tables import structures_of
 from netgain.analyses.copula.targets import Targets
 from netgain.core.profiles import all_profiles
@@ -37,11 +38,9 @@ def against_scipy(task, matrix, margins, exact):
 
 def run():
     published = str(ROOT / "data/published_model.csv")
-    settings = checked({"baseline": {"published": published}, **demo_config("copula")})["copula"]
-    targets = Targets.of(
-        read_coefficients(published, read), **{key: settings[key] for key in ("prevalence", "auc", "auc_se")}
-    )
-    structures, rng = structures_of(settings["structures"], targets), np.random.default_rng(1)
+    settings = CopulaSettings.of(checked({"baseline": {"published": published}, **demo_config("copula")}))
+    targets = Targets.of(read_coefficients(published, read), settings.reported)
+    structures, rng = structures_of(settings.structures, targets), np.random.default_rng(1)
 
     matrix = structures["v2"].matrix(np.array([0.04, 0, 0.70, 0.66, 0.03, 0.23, 0.18, 0.18, 0.67]))
     exact = pd.read_csv(REFERENCE / "baseline/orthants.csv")["probability"].to_numpy()

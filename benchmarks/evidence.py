@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import ROOT, Row, children_cpu, cpu, has_r, rscript
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.pooling import Posterior
 from netgain.analyses.evidence.records import GENOTYPE_COUNTS
 from netgain.analyses.evidence.synthesis import synthesise
+from netgain.core.typed import typed
 from netgain.tables.writer import table_bytes
 from support import REFERENCE, Study, checked, demo_config, read
 
@@ -48,7 +50,7 @@ def simulate(folder, rows, genes):
 
 
 def compute(settings):
-    tables = synthesise(settings, read, 1).tables
+    tables = synthesise(typed(EvidenceSettings, settings), read, 1).tables
     for table in tables.values():
         table_bytes(table)
     return tables

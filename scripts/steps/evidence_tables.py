@@ -1,8 +1,10 @@
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.synthesis import synthesise
+from netgain.core.typed import typed
 from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
-    evidence = synthesise(step.settings["evidence"], step.read, step.settings["seed"])
+    evidence = synthesise(typed(EvidenceSettings, step.settings["evidence"]), step.read, step.settings["seed"])
     for warning in evidence.warnings:
         step.warn(warning)
     step.write(**evidence.tables)

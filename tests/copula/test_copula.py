@@ -11,6 +11,7 @@ from netgain.analyses.copula.ensemble import sample_ensemble
 from netgain.analyses.copula.fit import fit_structure, residuals
 from netgain.analyses.copula.orthants import orthants
 from netgain.analyses.copula.release import TABLES
+from netgain.analyses.copula.settings import CopulaSettings, ReportedFigures
 from netgain.analyses.copula.structure import repaired, smallest_eigenvalue
 from netgain.analyses.copula.tables import copula_tables, structures_of
 from netgain.analyses.copula.targets import Targets
@@ -22,14 +23,14 @@ from netgain.release.policy import released
 from support import REFERENCE, ROOT, checked, demo_config, read
 
 MODEL = read_coefficients(ROOT / "data/published_model.csv", read)
-TARGETS = Targets.of(MODEL, prevalence=0.033, auc=0.85, auc_se=0.02 / 3.92)
+TARGETS = Targets.of(MODEL, ReportedFigures(prevalence=0.033, auc=0.85, auc_se=0.02 / 3.92))
 ROUNDED_V2 = [0.04, 0, 0.70, 0.66, 0.03, 0.23, 0.18, 0.18, 0.67]
 
 
 def structure(name=None, parameters=None):
     copula = {"structures": {"own": parameters}} if parameters else demo_config()["copula"]
     config = checked({"baseline": {"published": str(ROOT / "data/published_model.csv")}, "copula": copula})
-    return structures_of(config["copula"]["structures"], TARGETS)[name or "own"]
+    return structures_of(CopulaSettings.of(config).structures, TARGETS)[name or "own"]
 
 
 def test_orthants_match_mvtnorm():
@@ -112,6 +113,6 @@ def test_a_small_cell_leaves_no_trace_in_what_is_shared():
 
 def test_thirteen_predictors_and_an_unknown_one_are_refused():
     with pytest.raises(InputError, match="13 predictors; the copula needs from 2 to 12"):
-        Targets.of(pd.concat([MODEL, MODEL[2:]]), prevalence=None, auc=None, auc_se=None)
+        Targets.of(pd.concat([MODEL, MODEL[2:]]), ReportedFigures(None, None, None))
     with pytest.raises(InputError, match=r"copula\.structures\.own\.rho names 'cmw'"):
         structure(parameters={"rho": {"between": ["cmw", "all"]}})

@@ -4,7 +4,9 @@ import shutil
 import pandas as pd
 import pytest
 
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.synthesis import synthesise
+from netgain.core.typed import typed
 from support import ROOT, checked, demo_config, read
 
 ESTIMATE = {"rsid": "rs1", "effect_allele": "A", "other_allele": "G", "model": "allelic"}
@@ -34,7 +36,9 @@ class Review:
         return self
 
     def evidence(self, seed=1, **settings):
-        return synthesise(checked({"evidence": self.settings | settings})["evidence"], read, seed)
+        return synthesise(
+            typed(EvidenceSettings, checked({"evidence": self.settings | settings})["evidence"]), read, seed
+        )
 
     def run(self, **settings):
         return self.evidence(**settings).tables
@@ -56,4 +60,4 @@ def demo_copy(tmp_path):
 def demo():
     """The demo's tables."""
     with contextlib.chdir(ROOT):
-        return synthesise(checked(demo_config("evidence"))["evidence"], read, 1).tables
+        return synthesise(typed(EvidenceSettings, checked(demo_config("evidence"))["evidence"]), read, 1).tables

@@ -41,7 +41,7 @@ def test_ancestry_is_judged_by_whole_words_of_the_leading_description(ancestry, 
 )
 def test_the_genotype_source_comes_from_the_cell_the_subgroup_or_the_study(cell, subgroup, study, source):
     row = Association(genotype_source=cell, subgroup=subgroup)
-    assert genotype_source(row, Study("a", genotype_source=study), WORDS) == source
+    assert genotype_source(row, Study("a", genotype_source=study), **WORDS) == source
 
 
 @pytest.mark.parametrize(

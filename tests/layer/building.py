@@ -6,7 +6,7 @@ import pandas as pd
 from netgain.analyses.cohort.stand_in import equal_shares
 from netgain.analyses.layer.engine import Layer, Score
 from netgain.analyses.layer.markers import Gene, MarkerPanel
-from netgain.analyses.layer.plan import plan_scenarios
+from netgain.analyses.layer.plan import typed_plans
 from netgain.analyses.layer.published import published_tables
 from netgain.analyses.layer.release import TABLES
 from netgain.analyses.layer.scenario import LayerScenario
@@ -58,7 +58,7 @@ def public_layer(folder):
 def scenarios(config, clinical=NO_COHORT, evidence=None):
     """Without power, unless the config mentions it."""
     config = config | {"layer": {"power": None} | config["layer"]}
-    return [LayerScenario(plan, read, clinical, evidence or {}) for plan in plan_scenarios(checked(config)).values()]
+    return [LayerScenario(plan, read, clinical, evidence or {}) for plan in typed_plans(checked(config)).values()]
 
 
 def tables_of(config, clinical=NO_COHORT, evidence=None, min_cell=1):

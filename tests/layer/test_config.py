@@ -4,7 +4,7 @@ import copy
 
 import pytest
 
-from netgain.analyses.layer.plan import inputs_needed, plan_scenarios, variants
+from netgain.analyses.layer.plan import inputs_needed, plan_scenarios, typed_plans, variants
 from netgain.errors import InputError
 from support import ROOT, checked, demo_config
 
@@ -83,7 +83,7 @@ def test_refusals(change, message):
 def test_a_cohort_is_needed_only_without_a_table():
     with pytest.raises(InputError, match=r"layer\.populations\.cohort needs the sections `cohort` and `baseline`"):
         checked({"layer": LAYER})
-    (plan,) = plan_scenarios(checked({"layer": LAYER | {"populations": {"p": {"table": TABLE}}}})).values()
+    (plan,) = typed_plans(checked({"layer": LAYER | {"populations": {"p": {"table": TABLE}}}})).values()
     assert not inputs_needed(plan)
     assert [variant.truth for variant in variants(plan)] == ["mean", "predictive"]
 

@@ -21,6 +21,9 @@ from netgain.analyses.layer.engine import Score
 from netgain.analyses.layer.gain import Gains, gain_table
 from netgain.analyses.layer.markers import Gene, MarkerPanel
 from netgain.analyses.layer.modifiers import Modifier
+from netgain.analyses.layer.options import (
+    TermEntry,
+)
 from netgain.analyses.layer.plan import count_classes, normal_step
 from netgain.core.mcid import Mcid
 from netgain.core.net_benefit import cuts_at
@@ -31,10 +34,6 @@ THRESHOLDS = [0.05, 0.2]
 SCHEMES = st.sampled_from(["profile", "global"])
 EFFECTS = st.lists(st.floats(-2, 2), min_size=3, max_size=3)
 PANEL = snps(0.3, 0.1, 0.3)
-
-
-def term(**kind):
-    return {"gene": None, "haplotypes": None, "prevalence": None, "normal": False} | kind
 
 
 def table_of(layer, thresholds=THRESHOLDS):
@@ -48,7 +47,9 @@ def test_two_classes_of_one_gene_are_multinomial_and_not_independent():
     gene = Gene.of_haplotypes("g", ["a", "b"], np.array([[1, 0], [0, 1], [0, 0], [0, 0]]), np.array([1.0, 3, 4, 2]))
     found = dict(zip(map(tuple, gene.dosage), gene.probability, strict=True))
     assert found == pytest.approx({(0, 0): 0.36, (0, 1): 0.36, (0, 2): 0.09, (1, 0): 0.12, (1, 1): 0.06, (2, 0): 0.01})
-    assert count_classes([term(gene="g"), term(gene="g"), term(), term(prevalence=0.1)]) == 6 * 3 * 2
+    assert (
+        count_classes([TermEntry(gene="g"), TermEntry(gene="g"), TermEntry(), TermEntry(prevalence=0.1)]) == 6 * 3 * 2
+    )
 
 
 @given(EFFECTS, EFFECTS)
@@ -204,7 +205,7 @@ def normal_gain(population, genotypes, snp_effects, effect, weight, threshold):
 @pytest.mark.parametrize(("count", "tolerance"), [(0, 1e-7), (1, 1e-7), (3, 1e-6), (4, 1e-5)])
 def test_a_normal_marker_matches_quadrature(count, tolerance):
     population, genes = small_population(), snps(0.3, 0.1, 0.45, 0.2).genes[:count]
-    step = normal_step([term(normal=True), *[term()] * count])
+    step = normal_step([TermEntry(normal=True), *[TermEntry()] * count])
     effects, genotypes = np.array([0.31, 0.57, -0.23, 0.42])[:count], MarkerPanel(genes or (Gene.snp("null", 0.5),))
     layer = layer_of(population, MarkerPanel((*genes, Gene.normal("z", step))), [*effects, 0.8], [*effects, 0.5])
     gains = Gains.of(layer, THRESHOLDS)
@@ -220,7 +221,7 @@ def test_a_normal_marker_matches_quadrature(count, tolerance):
 
 @pytest.mark.parametrize("effects", [(0.6, 0.6), (0.3, 0.9), (0.5, 0.5, 0.5)])
 def test_normal_markers_add_up_to_one(effects):
-    step, population = normal_step([term(normal=True)] * len(effects)), small_population()
+    step, population = normal_step([TermEntry(normal=True)] * len(effects)), small_population()
     panel = MarkerPanel(tuple(Gene.normal(f"z{index}", step) for index in range(len(effects))))
     total = float(np.linalg.norm(effects))
     expected = [normal_gain(population, snps(0.5), np.zeros(1), total, total, t)[0] for t in THRESHOLDS]

@@ -6,7 +6,7 @@ import pytest
 from layer.building import saved, tables_of
 from netgain.analyses.layer.columns import DRAWN, TEXT
 from netgain.analyses.layer.figures import FIGURES, Tables
-from netgain.analyses.layer.plan import figures_of, plan_scenarios
+from netgain.analyses.layer.plan import figures_of, plan_scenarios, typed_plans
 from netgain.analyses.layer.report import section
 from netgain.figures.export import render
 from netgain.report.parts import Results
@@ -33,7 +33,7 @@ def report(tmp_path, monkeypatch):
         plans, tables = plan_scenarios(checked(config)), tables_of(config)
         for name, table in tables.items():
             (folder / f"{name}.csv").write_bytes(table_bytes(table))
-        figures = figures_of(plans)
+        figures = figures_of(typed_plans(checked(config)))
         files = [f"results/layer/{name}" for name in (*(f"{n}.csv" for n in tables), *(f"{n}.png" for n in figures))]
         results = Results("layer", None, files, {"plans": plans, "figures": figures}, synthetic=False)
         read = {name: results.table(name, text=TEXT) for name in DRAWN}

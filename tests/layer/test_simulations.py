@@ -12,7 +12,7 @@ from layer.building import layer_of, small_population, snps
 from layer.plain import observed_terms, simulate_rows
 from netgain.analyses.layer.gain import Gains
 from netgain.analyses.layer.information import information_table
-from netgain.analyses.layer.interaction import OccupiedCells, fit_lines, interaction_table
+from netgain.analyses.layer.interaction import Enrolled, OccupiedCells, fit_lines, interaction_table
 from netgain.analyses.layer.markers import Gene, MarkerPanel
 from netgain.analyses.layer.modifiers import Modifier
 from netgain.analyses.layer.studies import Enrolment, studies_table
@@ -84,7 +84,8 @@ def test_the_interaction_test_recovers_a_difference_holds_its_size_and_counts_fa
     def table(inside, outside, admissions, studies):
         modifier = Modifier("m", "ill", inside=inside, outside=outside)
         layer = layer_of(small_population(), PANEL, [0.2, 0.3], modifier=modifier)
-        return pd.DataFrame(interaction_table(layer, Enrolment.independent(admissions), studies, STREAMS)).iloc[0]
+        enrolled = Enrolled(layer, Enrolment.independent(admissions), studies, STREAMS)
+        return pd.DataFrame(interaction_table(layer, enrolled, STREAMS)).iloc[0]
 
     large, null, tiny = table(1.5, 0.5, 2_000_000, 50), table(1, 1, 20_000, 3000), table(1, 1, 4, 200)
     assert large["median_estimate"] == pytest.approx(1, abs=0.02)

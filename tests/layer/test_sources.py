@@ -10,9 +10,11 @@ from scipy.special import expit, ndtri
 
 from cohorts import configured, export, refitted
 from layer.building import saved, scenarios, tables_of
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.synthesis import synthesise
 from netgain.analyses.layer.check import check
 from netgain.analyses.layer.sources import Clinical
+from netgain.core.typed import typed
 from netgain.errors import InputError
 from support import ROOT, checked, read
 
@@ -227,7 +229,7 @@ def test_another_interval_than_the_evidences_takes_its_limits_from_the_draws(tmp
     files = {"directory": str(folder), "studies": "made_up_studies.csv", "rows": "made_up_rows.csv"}
     config = on_table(tmp_path, terms={}, effects={}, interval=0.5, n_draws=10)
     config["evidence"] = files | {"terms": {"G": {"risk": {"rs0001": "T"}, "frequency": 0.3}}}
-    evidence = synthesise(checked(config)["evidence"], read, 1).for_layer
+    evidence = synthesise(typed(EvidenceSettings, checked(config)["evidence"]), read, 1).for_layer
     (term,) = tables_of(config, evidence=evidence)["terms"].itertuples()
     assert [term.lower, term.upper] == evidence["draws"]["mu"].quantile([0.25, 0.75]).tolist()
     assert term.median == evidence["pooled"]["mu"].item()

@@ -2,15 +2,18 @@
 # Makes: what the markers would add to the clinical score.
 from netgain.analyses.layer.columns import COLUMNS as LAYER_TABLES, DRAWN as LAYER_DRAWN
 from netgain.analyses.layer.plan import figures_of, inputs_needed, plan_scenarios
+from netgain.analyses.layer.options import ScenarioPlan
+from netgain.core.typed import typed
 
 LAYER_PLANS = plan_scenarios(CONFIG)
-LAYER_FIGURES = figures_of(LAYER_PLANS)
+LAYER_TYPED = {name: typed(ScenarioPlan, plan) for name, plan in LAYER_PLANS.items()}
+LAYER_FIGURES = figures_of(LAYER_TYPED)
 # A scenario neither waits for nor reruns with an input that it does not need.
-LAYER_NEEDS = {name: inputs_needed(plan) for name, plan in LAYER_PLANS.items()}
+LAYER_NEEDS = {name: inputs_needed(plan) for name, plan in LAYER_TYPED.items()}
 LAYER_ON_COHORT = any("cohort" in needs for needs in LAYER_NEEDS.values())
 LAYER_SYNTHETIC = SYNTHETIC and LAYER_ON_COHORT
 LAYER_HORIZON = HORIZON if LAYER_ON_COHORT else None
-LAYER_ON_PILOT = any(plan["cohort"] for plan in LAYER_PLANS.values())
+LAYER_ON_PILOT = any(plan.cohort for plan in LAYER_TYPED.values())
 LAYER_POLICY = policy("layer", exact=(STAND_IN and not LAYER_ON_PILOT) or not LAYER_ON_COHORT)
 # The analyses under `models` that measure a panel.
 LAYER_LINKS = CONFIG["derived"]["layer"]

@@ -34,7 +34,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inner(function: Callable[..., Any]) -> Any:
     """A part of a `kernel` in the same file. Python cannot call it, which shortens its compilation."""
-    return numba.njit(no_cpython_wrapper=True, pipeline_class=ForCallers, **_KERNEL)(function)
+    options: dict[str, Any] = _KERNEL | {"no_cpython_wrapper": True, "pipeline_class": ForCallers}
+    return numba.njit(**options)(function)
 
 
 @kernel

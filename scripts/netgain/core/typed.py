@@ -1,11 +1,14 @@
 """Frozen dataclasses of settings, filled from the config's checked values. No NumPy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 Settings = TypeVar("Settings")
+
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def typed(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
@@ -26,7 +29,7 @@ def typed(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     >>> typed(Study, {"samplers": {"a": {"chains": 4}, "b": None}, "other": 1})
     Study(samplers={'a': Sampler(chains=4), 'b': None})
     """
-    hints = get_type_hints(kind)
+    hints = _hints(kind)
     return kind(**{key: _converted(hints[key], values[key]) for key in keys_of(kind) if key in values})
 
 

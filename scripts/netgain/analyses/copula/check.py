@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from netgain.analyses.copula.settings import CopulaSettings
 from netgain.analyses.copula.tables import structures_of
 from netgain.analyses.copula.targets import Targets
 from netgain.config.load import Config
@@ -10,7 +11,7 @@ from netgain.tables.table import Reader
 
 
 def check(config: Config, read: Reader) -> Iterator[str]:
-    reported = {key: config["copula"][key] for key in ("prevalence", "auc", "auc_se")}
-    targets = Targets.of(read_coefficients(config["baseline"]["published"], read), **reported)
-    structures = structures_of(config["copula"]["structures"], targets)
+    settings = CopulaSettings.of(config)
+    targets = Targets.of(read_coefficients(settings.published, read), settings.reported)
+    structures = structures_of(settings.structures, targets)
     yield f"copula: {len(structures)} structures and {len(targets.names)} targets"

@@ -20,8 +20,12 @@ from netgain.mcmc.diagnostics import Diagnostics, diagnose
 from netgain.mcmc.driver import run_until_converged
 from netgain.mcmc.metropolis import BlockProposal, State, block_move, move
 
-RHAT_MAX, ESS_MIN = 1.01, 1000
-_CHAINS, _DRAWS, _MAX_DRAWS, _WARMUP = 64, 100, 800, 5
+RHAT_MAX = 1.01
+ESS_MIN = 1000
+_CHAINS = 64
+_DRAWS = 100
+_MAX_DRAWS = 800
+_WARMUP = 5
 _ROAMING_STEPS = 16
 _TRACED_CHAINS = 4
 
@@ -36,7 +40,7 @@ class _Sampler:
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
-        # Few points err almost alike across the box, so their error at the best fit corrects them all.
+        # The error of the coarse integral is almost the same across the box, so that at the best fit corrects it.
         exact, rough = (residuals(self.structure, self.best, self.targets, n) for n in (EXACT, COARSE))
         self._correction = (exact - rough)[:-1]
         slopes = jacobian(self.structure, self.best, self.targets, COARSE)[:-1]
@@ -53,6 +57,7 @@ class _Sampler:
         return residuals(self.structure, theta, self.targets, COARSE)[..., :-1] + self._correction
 
     def _approximate(self, position: Floats) -> State:
+        """Log density under the stand-in: -Σ z² / 2, plus the log Jacobian of the logit scale; -inf if unsound."""
         theta = self.theta(position)
         volume = -(np.logaddexp(0, position) + np.logaddexp(0, -position)).sum(axis=0)
         sound = is_sound(self.structure.matrix(theta))
@@ -88,6 +93,7 @@ class _Sampler:
         return tried[:, np.resize(sound, count)]
 
     def _quadratic(self, theta: Floats) -> Floats:
+        """Every product of two of 1 and the parameters' distances from the best fit: (chains, pairs)."""
         terms = np.column_stack([np.ones(len(theta)), theta - self.best])
         return terms[:, self._pairs[0]] * terms[:, self._pairs[1]]
 
@@ -95,9 +101,13 @@ class _Sampler:
         return self._quadratic(theta) @ self._weights
 
     def advance(self, count: int) -> None:
-        position, error, kept = self._position, self._error(self._position), []
+        """Add `count` draws to each chain. Each roams on the stand-in, and is then judged by the real density."""
+        position = self._position
+        error = self._error(self._position)
+        kept = []
         for _ in range(count):
-            candidate, state = position, self._approximate(position)
+            candidate = position
+            state = self._approximate(position)
             for _ in range(_ROAMING_STEPS):
                 candidate, state = block_move(candidate, state, self._approximate, self._proposal, self.rng)
             # Closing with the move that opened makes the sequence a palindrome, and so reversible.
@@ -106,7 +116,8 @@ class _Sampler:
             candidate, state = move(candidate, state, fresh, self._approximate, self.rng, correction)
             position, error = move(position, error, candidate, self._error, self.rng)
             kept.append(self.theta(position).T)
-        self._position, self.draws = position, np.concatenate([self.draws, np.stack(kept, axis=-1)], axis=-1)
+        self._position = position
+        self.draws = np.concatenate([self.draws, np.stack(kept, axis=-1)], axis=-1)
 
     def assess(self) -> tuple[Diagnostics, bool]:
         found = diagnose(self.draws)

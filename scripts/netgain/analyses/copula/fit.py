@@ -1,5 +1,7 @@
 """Fitting a structure to the paper's figures by bounded least squares."""
 
+from functools import partial
+
 import numpy as np
 from scipy.optimize import least_squares
 
@@ -9,13 +11,17 @@ from netgain.analyses.copula.targets import Targets
 from netgain.core.arrays import Floats
 from netgain.errors import InputError
 
-COARSE, FINE, EXACT = 64, 1024, 8192  # Sobol points for searching, polishing and reporting
+# Sobol points for searching, polishing and reporting.
+COARSE = 64
+FINE = 1024
+EXACT = 8192
 _REPAIR_COST = 1e3
 _STARTS = 8
 _STEP = 1e-6
 
 
 def probabilities(structure: Structure, theta: Floats, targets: Targets, points: int = EXACT) -> Floats:
+    """Of the profiles: parameters (..., parameters) to (..., 2^K)."""
     return orthants(repaired(structure.matrix(theta))[0], targets.margins, points)
 
 
@@ -39,9 +45,9 @@ def fit_structure(structure: Structure, targets: Targets, rng: np.random.Generat
 
     def search(start: Floats, points: int, tolerance: float) -> tuple[float, bool, Floats]:
         found = least_squares(
-            lambda theta: residuals(structure, theta, targets, points),
+            partial(residuals, structure, targets=targets, points=points),
             start,
-            lambda theta: jacobian(structure, theta, targets, points),
+            partial(jacobian, structure, targets=targets, points=points),
             bounds=(structure.lower, structure.upper),
             ftol=tolerance,
             max_nfev=100 if points == COARSE else 1000,

@@ -1,8 +1,55 @@
 """The copula's settings beyond the schema."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from netgain.config.load import Config
+from netgain.core.typed import typed
+
+
+@dataclass(frozen=True)
+class CorrelationRule:
+    """A parameter of a structure. It adds to the pairs `within` one group of predictors, or `between` two."""
+
+    within: Sequence[str] | None
+    between: Sequence[Sequence[str]] | None
+    lower: float
+    upper: float
+    value: float | None
+
+
+@dataclass(frozen=True)
+class ReportedFigures:
+    """What the paper gives beside its counts."""
+
+    prevalence: float | None
+    auc: float | None
+    auc_se: float | None
+
+
+@dataclass(frozen=True)
+class CopulaSettings:
+    """The file of the `published` equation, and the `structures` to fit to it."""
+
+    published: str
+    reported: ReportedFigures
+    structures: Mapping[str, Mapping[str, CorrelationRule]]
+    seed: int
+
+    @classmethod
+    def of(cls, config: Config) -> "CopulaSettings":
+        copula = config["copula"]
+        own = {"published": config["baseline"]["published"], "reported": copula, "seed": config["seed"]}
+        return typed(cls, copula | own)
+
+
+@dataclass(frozen=True)
+class EnsembleSettings:
+    """The keys of `copula.ensemble`, and the seed."""
+
+    structure: str
+    members: int
+    seed: int
 
 
 def resolve(config: Config) -> Iterator[str]:

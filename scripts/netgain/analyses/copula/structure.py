@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
+from netgain.analyses.copula.settings import CorrelationRule
 from netgain.core.arrays import Bools, Floats
 from netgain.errors import InputError, nearest
 
@@ -27,14 +28,15 @@ class Structure:
         return cls(matrix, [], np.empty((0, *matrix.shape)), np.empty(0), np.empty(0))
 
     @classmethod
-    def of(cls, parameters: Mapping[str, Mapping[str, Any]], predictors: Sequence[str], key: str) -> Self:
+    def of(cls, parameters: Mapping[str, CorrelationRule], predictors: Sequence[str], key: str) -> Self:
         """From a structure of the config, whose `key` errors name."""
         patterns = {name: _pattern(rule, predictors, f"{key}.{name}") for name, rule in parameters.items()}
-        free = [name for name, rule in parameters.items() if rule["value"] is None]
+        free = [name for name, rule in parameters.items() if rule.value is None]
         base = np.eye(len(predictors))
-        for name in (name for name in parameters if name not in free):
-            base += parameters[name]["value"] * patterns[name]
-        lower, upper = (np.array([parameters[name][end] for name in free], dtype=float) for end in ("lower", "upper"))
+        for name, rule in parameters.items():
+            base += (rule.value or 0) * patterns[name]
+        lower = np.array([parameters[name].lower for name in free], dtype=float)
+        upper = np.array([parameters[name].upper for name in free], dtype=float)
         return cls(base, free, np.array([patterns[name] for name in free]).reshape(-1, *base.shape), lower, upper)
 
     def matrix(self, theta: Floats) -> Floats:
@@ -42,9 +44,9 @@ class Structure:
         return self.base + np.tensordot(theta, self.patterns, axes=1)
 
 
-def _pattern(rule: Mapping[str, Any], predictors: Sequence[str], key: str) -> Floats:
+def _pattern(rule: CorrelationRule, predictors: Sequence[str], key: str) -> Floats:
     sides = []
-    for group in rule["between"] or [rule["within"]] * 2:
+    for group in rule.between or [rule.within or []] * 2:
         for name in group:
             if name not in predictors and group != ["all"]:
                 raise InputError(f"{key} names {name!r}, which baseline.published lacks.{nearest(name, predictors)}")

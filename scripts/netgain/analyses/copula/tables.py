@@ -9,6 +9,7 @@ import pandas as pd
 
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.copula.fit import EXACT, FINE, probabilities, residuals
+from netgain.analyses.copula.settings import CorrelationRule
 from netgain.analyses.copula.structure import Structure, repaired, smallest_eigenvalue
 from netgain.analyses.copula.targets import Targets
 from netgain.analyses.copula.tetrachoric import tetrachoric_matrix
@@ -20,10 +21,10 @@ _AT_BOUND = 0.005
 _SCAN = np.linspace(-0.2, 0.2, 9)
 
 
-def structures_of(settings: Mapping[str, Any], targets: Targets) -> dict[str, Structure]:
+def structures_of(settings: Mapping[str, Mapping[str, CorrelationRule]], targets: Targets) -> dict[str, Structure]:
     """`independent`, then the config's."""
     given = {"independent": {}, **settings}
-    return {name: Structure.of(s, targets.predictors, f"copula.structures.{name}") for name, s in given.items()}
+    return {name: Structure.of(rules, targets.predictors, f"copula.structures.{name}") for name, rules in given.items()}
 
 
 def require_yes_no(cohort: Cohort, predictors: Iterable[str]) -> None:
@@ -107,7 +108,8 @@ def _total_variation(shares: Floats, counts: Floats) -> float:
 
 def _scan(structure: Structure, theta: Floats, targets: Targets, which: np.ndarray) -> dict[str, Any]:
     """Chi-square as each of these parameters crosses its bound, the others held. Shows whether a bound binds."""
-    index, steps = np.repeat(which, len(_SCAN)), np.tile(_SCAN, len(which))
+    index = np.repeat(which, len(_SCAN))
+    steps = np.tile(_SCAN, len(which))
     values = np.round(theta[index] + steps, 2)
     moved = np.tile(theta, (len(index), 1))
     moved[np.arange(len(index)), index] = values

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from netgain.analyses.copula.settings import ReportedFigures
 from netgain.core.arrays import Floats
 from netgain.core.auc import weighted_auc
 from netgain.core.profiles import all_profiles
@@ -27,7 +28,7 @@ class Targets:
     se: Floats
 
     @classmethod
-    def of(cls, model: pd.DataFrame, *, prevalence: float | None, auc: float | None, auc_se: float | None) -> Self:
+    def of(cls, model: pd.DataFrame, reported: ReportedFigures) -> Self:
         """From a published model with `cases` and `non_cases`, the intercept's row holding the group sizes."""
         predictors = list(model.index[1:])
         if not 2 <= len(predictors) <= MAX_ENUMERATED_PREDICTORS:
@@ -40,19 +41,22 @@ class Targets:
                 "The copula needs `cases` and `non_cases` in baseline.published: each yes/no predictor's counts, "
                 "and the group sizes in the intercept's row."
             )
-        sizes, counts = model.iloc[0, 1:].to_numpy(), model.iloc[1:, 1:].to_numpy()
+        sizes = model.iloc[0, 1:].to_numpy()
+        counts = model.iloc[1:, 1:].to_numpy()
         margins = counts.sum(axis=1) / sizes.sum()
         if (constant := (margins == 0) | (margins == 1)).any():
             raise InputError(
                 f"baseline.published gives {predictors[constant.argmax()]!r} to all or none. Leave it out."
             )
-        shares = np.append((counts / sizes).T, prevalence or sizes[0] / sizes.sum())
+        shares = np.append((counts / sizes).T, reported.prevalence or sizes[0] / sizes.sum())
         n = np.append(np.repeat(sizes, len(predictors)), sizes.sum())
         inside = np.clip(shares, 0.5 / n, 1 - 0.5 / n)  # a count of 0 still has an error
         se = np.sqrt(inside * (1 - inside) / n)
         names = [f"{group}: {name}" for group in ("cases", "non_cases") for name in predictors] + ["prevalence"]
-        if auc and auc_se:
-            names, shares, se = [*names, "auc"], np.append(shares, auc), np.append(se, auc_se)
+        if reported.auc and reported.auc_se:
+            names = [*names, "auc"]
+            shares = np.append(shares, reported.auc)
+            se = np.append(se, reported.auc_se)
         return cls(predictors, model["coefficient"].to_numpy(), margins, names, shares, se)
 
     @cached_property
@@ -65,8 +69,10 @@ class Targets:
 
     def implied(self, probabilities: Floats) -> Floats:
         """(..., 2K + 2): the shares in cases and non-cases, prevalence and AUC under the published equation."""
-        risk, has = expit(self.logit), self.profiles.to_numpy(dtype=float)
-        cases, others = probabilities * risk, probabilities * (1 - risk)
+        risk = expit(self.logit)
+        has = self.profiles.to_numpy(dtype=float)
+        cases = probabilities * risk
+        others = probabilities * (1 - risk)
         shares = [group @ has / group.sum(axis=-1, keepdims=True) for group in (cases, others)]
         overall = np.stack([cases.sum(axis=-1), weighted_auc(probabilities, risk, self.logit)], axis=-1)
         return np.concatenate([*shares, overall], axis=-1)

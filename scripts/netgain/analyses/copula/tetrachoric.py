@@ -13,7 +13,8 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(64)
 
 def tetrachoric(both: float, first: float, second: float) -> float:
     """The correlation at which two thresholded normals with these margins are both 1 with chance `both`."""
-    h, k = ndtri(first), ndtri(second)
+    h = ndtri(first)
+    k = ndtri(second)
 
     def excess(angle: float) -> float:
         # Plackett's identity, integrated over arcsin(rho), where it is smooth up to rho = 1.

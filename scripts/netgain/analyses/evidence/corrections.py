@@ -50,7 +50,8 @@ class _Draft:
 
     def apply(self, index: int, correction: Correction) -> str:
         """Make the correction, and return what the cell held."""
-        field, expected = correction.field, correction.expected
+        field = correction.field
+        expected = correction.expected
         if field not in self.table or field == _ID[correction.table]:
             hint = nearest(field, set(self.table.columns) - {field})
             raise InputError(f"{field!r} is not a column of {self.table.place} that can be corrected.{hint}")
@@ -108,7 +109,8 @@ def apply_corrections(
         for draft in files:
             for index, key in enumerate(draft.table.parse(_ID[name], as_identifier)):
                 places[name, key].append((draft, index))
-    audit, problems = [], Problems()
+    audit = []
+    problems = Problems()
     for correction in corrections:
         table, key, field, old, value, status, reason, place, _ = correction
         try:

@@ -24,7 +24,8 @@ def _largest_d(p: float, q: float, sign: float) -> float:
 
 
 def _between(first: Floats, second: Floats, frequency: Floats) -> Disequilibrium:
-    p, q = float(frequency @ first), float(frequency @ second)
+    p = float(frequency @ first)
+    q = float(frequency @ second)
     if min(p, q, 1 - p, 1 - q) < _TOLERANCE:
         return Disequilibrium(np.nan, np.nan, np.nan)
     d = float(frequency @ (first * second)) - p * q

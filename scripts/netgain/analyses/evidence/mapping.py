@@ -4,14 +4,16 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from netgain.analyses.evidence.contrasts import Contrast, Unmapped, is_palindromic
-from netgain.analyses.evidence.haplotypes import Genome, Haplotypes
+from netgain.analyses.evidence.genome import Genome
+from netgain.analyses.evidence.haplotypes import Haplotypes
 from netgain.analyses.evidence.implied import ImpliedEffect
 from netgain.analyses.evidence.observed import Observation, observe
+from netgain.analyses.evidence.options import EvidenceSettings, SelectionRules
 from netgain.analyses.evidence.records import Association, Study
 from netgain.analyses.evidence.sources import Sources
 from netgain.errors import InputError
@@ -38,12 +40,12 @@ def _mentions(text: str, phrases: Sequence[str]) -> bool:
     return any(phrase.casefold() in plain for phrase in phrases)
 
 
-def genotype_source(row: Association, study: Study, words: Mapping[str, Any]) -> str:
+def genotype_source(row: Association, study: Study, donor_words: Sequence[str], recipient_words: Sequence[str]) -> str:
     """Whose genotype the row analyses: by its own cell, its subgroup's wording, or its study."""
     if row.genotype_source:
         return row.genotype_source
-    for source in ("donor", "recipient"):
-        if _mentions(row.subgroup, words[f"{source}_words"]):
+    for source, words in (("donor", donor_words), ("recipient", recipient_words)):
+        if _mentions(row.subgroup, words):
             return source
     return study.genotype_source if study.genotype_source in ("recipient", "donor") else "unstated"
 
@@ -65,33 +67,38 @@ class TermMapper:
     """
 
     def __init__(
-        self, term: str, held: Mapping[str, float], genome: Genome, sources: Sources, settings: Mapping[str, Any]
+        self, term: str, held: Mapping[str, float], genome: Genome, sources: Sources, settings: EvidenceSettings
     ) -> None:
-        self._term, self._held, self._genome, self._settings = term, held, genome, settings
-        self._studies, strand = sources.studies, sources.tables["strand"]
+        self._term = term
+        self._held = held
+        self._genome = genome
+        self._settings = settings
+        self._studies = sources.studies
+        strand = sources.tables["strand"]
         self._grades = {(study, snp): grade for study, snp, grade in strand[["study_id", "rsid", "grade"]].to_numpy()}
         self._known: dict[tuple[str, bool], dict[Association, RowEffect]] = {}
         self._implied = cache(self._implied_effect)
-        self._other_ancestry = cache(lambda text: is_other_ancestry(text, settings["other_ancestry_words"]))
+        self._other_ancestry = cache(lambda text: is_other_ancestry(text, settings.other_ancestry_words))
 
-    def __call__(self, rows: Sequence[Association], options: Mapping[str, Any]) -> list[RowEffect]:
+    def __call__(self, rows: Sequence[Association], rules: SelectionRules) -> list[RowEffect]:
         """The effects of rows whose SNPs are in the term's block."""
-        known = self._known.setdefault((options["counts_model"], options["own_population"]), {})
+        known = self._known.setdefault((rules.counts_model, rules.own_population), {})
         effects = [known.get(row) for row in rows]
         fresh = [row for row, effect in zip(rows, effects, strict=True) if effect is None]
         tables = [
-            self._genome.table(self._term, self._studies[row.study_id].population if options["own_population"] else "")
+            self._genome.table(self._term, self._studies[row.study_id].population if rules.own_population else "")
             for row in fresh
         ]
-        for row, table, seen in zip(fresh, tables, observe(fresh, tables, options["counts_model"]), strict=True):
+        for row, table, seen in zip(fresh, tables, observe(fresh, tables, rules.counts_model), strict=True):
             known[row] = self._effect(row, table, seen)
         return [effect or known[row] for row, effect in zip(rows, effects, strict=True)]
 
     def _implied_effect(self, table: Haplotypes, snp: str, allele: str, contrast: Contrast) -> ImpliedEffect:
-        terms, offsets = self._genome.terms, np.zeros(len(table.frequency))
+        terms = self._genome.terms
+        offsets = np.zeros(len(table.frequency))
         for name, effect in self._held.items():
-            offsets += effect * table.having(terms[name]["risk"])
-        in_class = table.having(terms[self._term]["risk"])
+            offsets += effect * table.having(terms[name].risk)
+        in_class = table.having(terms[self._term].risk)
         return ImpliedEffect(contrast, table.frequency, in_class, table.having({snp: allele}), offsets)
 
     def _effect(self, row: Association, table: Haplotypes, seen: Observation) -> RowEffect:
@@ -114,8 +121,8 @@ class TermMapper:
             beta,
             se_beta,
             table.population,
-            genotype_source(row, study, self._settings),
-            is_whole_cohort(row, self._settings["whole_cohort_phrases"]),
+            genotype_source(row, study, self._settings.donor_words, self._settings.recipient_words),
+            is_whole_cohort(row, self._settings.whole_cohort_phrases),
             self._other_ancestry(study.ancestry),
             self._grades.get((row.study_id, row.rsid), _UNGRADED) if is_palindromic(table.loci[row.rsid]) else None,
         )

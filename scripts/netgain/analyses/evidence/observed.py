@@ -99,7 +99,8 @@ def observe(rows: Sequence[Association], tables: Sequence[Haplotypes], counts_mo
             if math.isnan(slope):
                 seen[i].status = "no_trend"
             else:
-                seen[i].y, seen[i].se = slope, error
+                seen[i].y = slope
+                seen[i].se = error
     return seen
 
 
@@ -119,7 +120,9 @@ def _read_alleles(row: Association, locus: tuple[str, str], found: Observation) 
 
 
 def _read_estimate(row: Association, other: str, found: Observation) -> None:
-    lower, estimate, upper = row.ci_lower or 0.0, row.estimate or 0.0, row.ci_upper or 0.0
+    lower = row.ci_lower or 0.0
+    estimate = row.estimate or 0.0
+    upper = row.ci_upper or 0.0
     if min(lower, estimate - lower, upper - estimate) <= 1e-9:
         raise Unmapped("bad_interval")
     found.y = math.log(estimate)
@@ -149,7 +152,8 @@ def _read_homozygotes(row: Association, table: Haplotypes, found: Observation) -
         found.effect = table.minor_allele(row.rsid)
         found.flags.add("minor_allele_assumed")
     _read_cells(cells, found)
-    found.contrast, found.how = HOMOZYGOTES, "homozygote"
+    found.contrast = HOMOZYGOTES
+    found.how = "homozygote"
 
 
 def _read_genotypes(row: Association, counts_model: str, found: Observation) -> None:
@@ -165,4 +169,5 @@ def _read_genotypes(row: Association, counts_model: str, found: Observation) -> 
         _read_cells(collapse(counts, CARRIERS), found)
     elif min(cases) >= max(controls) or max(cases) <= min(controls):
         raise Unmapped("no_trend")
-    found.contrast, found.how = CARRIERS if counts_model == "carrier" else ALLELES, counts_model
+    found.contrast = CARRIERS if counts_model == "carrier" else ALLELES
+    found.how = counts_model

@@ -35,8 +35,10 @@ class Posterior:
     """
 
     def __init__(self, beta: ArrayLike, se: ArrayLike, *, mu_sd: float, tau_scale: float) -> None:
-        self._beta, self._variance = np.asarray(beta, dtype=float), np.square(se, dtype=float)
-        self._mu_sd, self._tau_scale = mu_sd, tau_scale
+        self._beta = np.asarray(beta, dtype=float)
+        self._variance = np.square(se, dtype=float)
+        self._mu_sd = mu_sd
+        self._tau_scale = tau_scale
         self._unit = min(np.sqrt(self._variance.min()), tau_scale)
         reach = 8 * tau_scale + self._beta.max(initial=0) - self._beta.min(initial=0)
         span = np.array([0, np.arcsinh(reach / self._unit)])
@@ -58,7 +60,11 @@ class Posterior:
         return weights, self._beta @ weights / precision, precision
 
     def _weigh(self, u: Floats) -> Floats:
-        """Move the grid to `u`, and return its log posterior density."""
+        """Move the grid to `u`, and return its log posterior density.
+
+        With w = 1 / (se² + tau²), and m and P the mean and precision of mu given tau, that is half of
+        Σ (log w - w (beta - m)²) - log P - (m / mu_sd)² - (tau / tau_scale)², plus the Jacobian log cosh(u).
+        """
         self._tau = self._unit * np.sinh(u)
         self._mean, self._precision, fit = np.empty((3, len(u)))
         for part in batches(len(u), len(self._beta)):
@@ -74,17 +80,22 @@ class Posterior:
     def summary(self, interval: float) -> dict[str, float]:
         """Medians and central limits of mu, exp(mu) and tau, limits for a new study's effect, and P(mu < 0)."""
         levels = np.array([(1 - interval) / 2, 0.5, (1 + interval) / 2])
-        weight, mean, sd = self._weight[_COARSE], self._mean[_COARSE], self._precision[_COARSE] ** -0.5
-        weight, spreads = weight / weight.sum(), np.array([sd] * 3 + [np.hypot(sd, self._tau[_COARSE])] * 2)
+        weight = self._weight[_COARSE]
+        mean = self._mean[_COARSE]
+        sd = self._precision[_COARSE] ** -0.5
+        weight = weight / weight.sum()
+        spreads = np.array([sd] * 3 + [np.hypot(sd, self._tau[_COARSE])] * 2)
         quantiles = _mixture_quantiles(levels[[0, 1, 2, 0, 2]], weight, mean, spreads)
-        mu, below = quantiles[:3], weight @ ndtr(-mean / sd)
+        mu = quantiles[:3]
+        below = weight @ ndtr(-mean / sd)
         values = np.concatenate([mu, np.exp(mu), self.tau_quantile(levels), quantiles[3:], [below]])
         return dict(zip(SUMMARY, values.tolist(), strict=True))
 
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Independent draws of mu and tau. A longer run begins with the draws of a shorter one."""
         for_tau, for_mu = rng.spawn(2)
-        tau, mu = self.tau_quantile(for_tau.random(count)), for_mu.standard_normal(count)
+        tau = self.tau_quantile(for_tau.random(count))
+        mu = for_mu.standard_normal(count)
         for part in batches(count, len(self._beta)):
             _, mean, precision = self._given(tau[part])
             mu[part] = mean + mu[part] / np.sqrt(precision)
@@ -94,14 +105,17 @@ class Posterior:
 def _mixture_quantiles(levels: Floats, weight: Floats, mean: Floats, sd: Floats) -> Floats:
     """For each level and its row of `sd`, that quantile of a normal mixture: Newton steps kept inside a bracket."""
     own = mean + sd * ndtri(levels)[:, None]
-    low, x, high = own.min(axis=1), own @ weight, own.max(axis=1)
+    low = own.min(axis=1)
+    x = own @ weight
+    high = own.max(axis=1)
     for _ in range(_MAX_STEPS):
         z = (x[:, None] - mean) / sd
         excess = ndtr(z) @ weight - levels
         unsettled = np.abs(excess) > 1e-12
         if not unsettled.any():
             break
-        low, high = np.where(excess < 0, x, low), np.where(excess > 0, x, high)
+        low = np.where(excess < 0, x, low)
+        high = np.where(excess > 0, x, high)
         density = (np.exp(-z * z / 2) / sd) @ weight / np.sqrt(2 * np.pi)
         newton = x - excess / np.maximum(density, 1e-300)
         x = np.where(unsettled, np.where((low <= newton) & (newton <= high), newton, (low + high) / 2), x)

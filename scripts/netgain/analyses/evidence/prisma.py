@@ -38,7 +38,8 @@ def check_flow(flow: pd.DataFrame) -> None:
     for stage in boxes:
         if stage.n != expected:
             problems.append(f"the stage {stage.label!r} has {stage.n:,}, but {origin} {expected:,}. Mend the counts.")
-        expected, origin = stage.n - sum(n for _, n in stage.removed), "the stage before it less its removals leaves"
+        expected = stage.n - sum(n for _, n in stage.removed)
+        origin = "the stage before it less its removals leaves"
     if boxes[-1].removed:
         problems.append(f"the last stage, {boxes[-1].label!r}, is followed by removals. Add the stage that they leave.")
     if problems:

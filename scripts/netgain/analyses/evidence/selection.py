@@ -3,9 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from netgain.analyses.evidence.mapping import RowEffect
+from netgain.analyses.evidence.options import SelectionRules
 
 _MODEL_RANK = {"allelic": 1, "dominant": 2, "carrier": 2, "recessive": 3}
 
@@ -50,25 +52,25 @@ def inverse_variance(effects: Sequence[RowEffect] | Sequence[StudyEffect]) -> Co
     return Combined(mean, total**-0.5, q)
 
 
-def select(effects: Sequence[RowEffect], options: Mapping[str, Any]) -> Selection:
-    """Choose under a scenario's options, and again with hazard ratios if too few studies give odds ratios."""
-    chosen = _select(effects, options)
-    if not options["hazard_ratios"] and len(chosen.studies) < options["min_or_studies"]:
-        return _select(effects, {**options, "hazard_ratios": True})._replace(fallback=True)
+def select(effects: Sequence[RowEffect], rules: SelectionRules) -> Selection:
+    """Choose under a scenario's rules, and again with hazard ratios if too few studies give odds ratios."""
+    chosen = _select(effects, rules)
+    if not rules.hazard_ratios and len(chosen.studies) < rules.min_or_studies:
+        return _select(effects, replace(rules, hazard_ratios=True))._replace(fallback=True)
     return chosen
 
 
-def _select(effects: Sequence[RowEffect], options: Mapping[str, Any]) -> Selection:
-    admitted = set(options["only_studies"] or (effect.row.study_id for effect in effects))
-    admitted -= set(options["exclude_studies"])
-    reasons = [_barred(effect, options, admitted) for effect in effects]
+def _select(effects: Sequence[RowEffect], rules: SelectionRules) -> Selection:
+    admitted = set(rules.only_studies or (effect.row.study_id for effect in effects))
+    admitted -= set(rules.exclude_studies)
+    reasons = [_barred(effect, rules, admitted) for effect in effects]
     eligible = defaultdict(list)
     for index, effect in enumerate(effects):
         if not reasons[index]:
             eligible[effect.row.study_id].append(index)
     studies = []
     for study, indices in sorted(eligible.items()):
-        snp = min((effects[i].row.rsid for i in indices), key=options["snps"].index)
+        snp = min((effects[i].row.rsid for i in indices), key=rules.snps.index)
         for i in indices:
             reasons[i] = "outranked" if effects[i].row.rsid == snp else "later_snp"
         best = _best_of_each_cohort({i: effects[i] for i in indices if effects[i].row.rsid == snp})
@@ -82,21 +84,21 @@ def _select(effects: Sequence[RowEffect], options: Mapping[str, Any]) -> Selecti
     return Selection(studies, reasons)
 
 
-def _barred(effect: RowEffect, options: Mapping[str, Any], admitted: set[str]) -> str:
+def _barred(effect: RowEffect, rules: SelectionRules, admitted: set[str]) -> str:
     """The first rule that the row breaks, or ""."""
     if effect.seen.status != "ok":
         return "unmapped"
-    if effect.row.rsid not in options["snps"]:
+    if effect.row.rsid not in rules.snps:
         return "other_snp"
     if not effect.whole_cohort:
         return "subgroup"
-    if effect.genotype_source not in options["genotype"]:
+    if effect.genotype_source not in rules.genotype:
         return "genotype_source"
-    if effect.row.is_hazard_ratio and not options["hazard_ratios"]:
+    if effect.row.is_hazard_ratio and not rules.hazard_ratios:
         return "hazard_ratio"
-    if effect.other_ancestry and not options["other_ancestries"]:
+    if effect.other_ancestry and not rules.other_ancestries:
         return "ancestry"
-    if effect.strand_grade and effect.strand_grade not in options["strand_grades"]:
+    if effect.strand_grade and effect.strand_grade not in rules.strand_grades:
         return "strand_grade"
     return "" if effect.row.study_id in admitted else "excluded_study"
 

@@ -70,13 +70,14 @@ def _term_problems(evidence: Mapping[str, Any]) -> Iterator[str]:
             elif held not in pooled:
                 yield f"{key}.holding names {held}, which evidence.scenarios.primary.terms leaves out. Add it there."
     try:
-        holding_order(terms)
+        holding_order({name: term["holding"] for name, term in terms.items()})
     except CycleError as cycle:
         yield f"evidence.terms: `holding` goes round in a cycle ({' > '.join(cycle.args[1])}). Remove one link."
 
 
 def _scenario_problems(evidence: Mapping[str, Any]) -> Iterator[str]:
-    terms, scenarios = evidence["terms"], evidence["scenarios"]
+    terms = evidence["terms"]
+    scenarios = evidence["scenarios"]
     if PRIMARY not in scenarios:
         yield "evidence.scenarios has no `primary`. Add `primary: {draws: true}`."
     for name, scenario in scenarios.items():

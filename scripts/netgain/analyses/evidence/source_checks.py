@@ -53,7 +53,8 @@ def hardy_weinberg_checks(rows: Sequence[Association]) -> pd.DataFrame:
     for row in rows:
         cells = row.counts("cases_2", "controls_2", "cases_rest", "controls_rest")
         if row.kind == "counts_2x2" and row.reported_maf and cells and any(cells):
-            share, expected = sum(cells[:2]) / sum(cells), (row.reported_maf**2, (1 - row.reported_maf) ** 2)
+            share = sum(cells[:2]) / sum(cells)
+            expected = (row.reported_maf**2, (1 - row.reported_maf) ** 2)
             scores = [(share - t) / math.sqrt(t * (1 - t) / sum(cells)) for t in expected]
             lines.append((row.row_id, share, *expected, *scores))
     return pd.DataFrame(lines, columns=["row_id", "observed", "expected_minor", "expected_major", "z_minor", "z_major"])

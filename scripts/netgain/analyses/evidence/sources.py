@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.evidence.corrections import Correction, apply_corrections, with_cells
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.prisma import check_flow
 from netgain.analyses.evidence.records import (
     ROW_CELLS,
@@ -84,18 +85,19 @@ class Sources:
     audit: list[AuditEntry]
 
 
-def load_sources(settings: Mapping[str, Any], read: Reader) -> Sources:
+def load_sources(settings: EvidenceSettings, read: Reader) -> Sources:
     """Read every file that the `evidence` settings name; an `InputError` lists the faults of all of them."""
 
     def opened(path: str, columns: Sequence[str] = (), **options: Any) -> Table:
         return replace(read(path, columns, **options), missing=("",))
 
-    problems, tables = Problems(), {}
+    problems = Problems()
+    tables = {}
     with problems.noted():
         studies, rows, audit = _associations(settings, opened)
     for name in _LAYOUTS:
         with problems.noted():
-            tables[name] = _side_table(name, settings[name], opened)
+            tables[name] = _side_table(name, getattr(settings, name), opened)
     problems.raise_any()
     if unknown := sorted(set(tables["strand"]["study_id"]) - set(studies)):
         raise InputError(
@@ -106,11 +108,11 @@ def load_sources(settings: Mapping[str, Any], read: Reader) -> Sources:
 
 
 def _associations(
-    settings: Mapping[str, Any], read: Reader
+    settings: EvidenceSettings, read: Reader
 ) -> tuple[dict[str, Study], list[Association], list[AuditEntry]]:
     files = {
-        "studies": [_own_table(read, settings["studies"], ["study_id"], [*STUDY_CELLS, "n_cases", "n_controls"])],
-        "rows": [_own_table(read, path, ["study_id", "rsid"], list(ROW_CELLS)) for path in settings["rows"]],
+        "studies": [_own_table(read, settings.studies, ["study_id"], [*STUDY_CELLS, "n_cases", "n_controls"])],
+        "rows": [_own_table(read, path, ["study_id", "rsid"], list(ROW_CELLS)) for path in settings.rows],
     }
     first = files["rows"][0]
     for table in files["rows"]:
@@ -120,7 +122,7 @@ def _associations(
         raise InputError(f"evidence.rows has {total:,} rows; the limit is {MAX_ASSOCIATIONS:,}. Split the review.")
     if "row_id" not in first:
         files["rows"] = list(_numbered(files["rows"]))
-    files, audit = apply_corrections(files, _corrections(settings["corrections"], read))
+    files, audit = apply_corrections(files, _corrections(settings.corrections, read))
 
     (listed,) = files["studies"]
     studies = {study.study_id: study for study in _studies(listed)}
@@ -166,7 +168,8 @@ def _numbered(files: Sequence[Table]) -> Iterator[Table]:
 
 
 def _columns(table: Table, parsers: Mapping[str, Parser], needed: Sequence[str]) -> dict[str, list[Any]]:
-    problems, columns = Problems(), {}
+    problems = Problems()
+    columns = {}
     for name in table.columns:
         if name in parsers:
             with problems.noted():

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,9 @@ from scipy.special import ndtr
 
 from netgain.analyses.evidence import source_checks
 from netgain.analyses.evidence.corrections import apply_edits
-from netgain.analyses.evidence.haplotypes import Genome
+from netgain.analyses.evidence.genome import Genome
 from netgain.analyses.evidence.mapping import RowEffect, TermMapper
-from netgain.analyses.evidence.options import PRIMARY, holding_order, options_for, study_lists
+from netgain.analyses.evidence.options import PRIMARY, EvidenceSettings, SelectionRules, holding_order
 from netgain.analyses.evidence.pooling import SUMMARY, Posterior
 from netgain.analyses.evidence.records import Association, AuditEntry
 from netgain.analyses.evidence.selection import Selection, StudyEffect, inverse_variance, select
@@ -45,13 +44,15 @@ class _Analysis:
     summary: dict[str, float]
 
 
-def synthesise(settings: Mapping[str, Any], read: Reader, seed: int) -> Evidence:
+def synthesise(settings: EvidenceSettings, read: Reader, seed: int) -> Evidence:
     """Every table of the section.
 
     Parameters
     ----------
     settings
-        The checked `evidence` section of a config.
+        The `evidence` section of a config.
+    read
+        Opens each file that they name.
     seed
         With the names of a term and a scenario, it fixes their draws.
     """
@@ -60,16 +61,17 @@ def synthesise(settings: Mapping[str, Any], read: Reader, seed: int) -> Evidence
     rows = _scenario_rows(settings, sources, genome)
     analyses: dict[tuple[str, str], _Analysis] = {}
     primary: dict[str, list[RowEffect]] = {}
-    for term in holding_order(settings["terms"]):
-        held = {name: _held_effect(term, name, analyses[name, PRIMARY]) for name in settings["terms"][term]["holding"]}
-        mapper, block = TermMapper(term, held, genome, sources, settings), genome.block(term)
-        primary[term] = mapper(rows[PRIMARY][block], options_for(settings, term, PRIMARY))
-        for name, scenario in settings["scenarios"].items():
-            if term in scenario["terms"]:
-                options = options_for(settings, term, name)
-                analyses[term, name] = _analyse(mapper(rows[name][block], options), options, settings)
-    primary = {term: primary[term] for term in settings["terms"]}
-    analyses = {(t, s): analyses[t, s] for t in primary for s in settings["scenarios"] if (t, s) in analyses}
+    for term in holding_order({name: own.holding for name, own in settings.terms.items()}):
+        held = {name: _held_effect(term, name, analyses[name, PRIMARY]) for name in settings.terms[term].holding}
+        mapper = TermMapper(term, held, genome, sources, settings)
+        block = genome.block(term)
+        primary[term] = mapper(rows[PRIMARY][block], settings.rules_for(term, PRIMARY))
+        for name, scenario in settings.scenarios.items():
+            if term in scenario.terms:
+                rules = settings.rules_for(term, name)
+                analyses[term, name] = _analyse(mapper(rows[name][block], rules), rules, settings)
+    primary = {term: primary[term] for term in settings.terms}
+    analyses = {(t, s): analyses[t, s] for t in primary for s in settings.scenarios if (t, s) in analyses}
 
     loci = {snp: alleles for term in primary for snp, alleles in genome.table(term).loci.items()}
     audit = [
@@ -98,25 +100,24 @@ def synthesise(settings: Mapping[str, Any], read: Reader, seed: int) -> Evidence
 
 
 def _scenario_rows(
-    settings: Mapping[str, Any], sources: Sources, genome: Genome
+    settings: EvidenceSettings, sources: Sources, genome: Genome
 ) -> dict[str, dict[str, list[Association]]]:
     """Each scenario's rows by block, once every study and SNP that the settings name is known to exist."""
-    problems, rows = Problems(), {}
+    problems = Problems()
+    rows = {}
     problems.lines += [
         f"{key} names {study!r}, which is not in the studies table.{nearest(study, sources.studies)}"
-        for key, studies in study_lists(settings)
+        for key, studies in settings.study_lists()
         for study in studies
         if study not in sources.studies
     ]
-    for name, scenario in settings["scenarios"].items():
+    for name, scenario in settings.scenarios.items():
         with problems.noted():
-            for term, snps in scenario["snps"].items():
+            for term, snps in scenario.snps.items():
                 genome.check_snps(term, snps, f"evidence.scenarios.{name}.snps.{term}")
-            rows[name] = genome.by_block(apply_edits(sources.rows, scenario["set"], f"evidence.scenarios.{name}.set"))
+            rows[name] = genome.by_block(apply_edits(sources.rows, scenario.set, f"evidence.scenarios.{name}.set"))
     problems.raise_any()
-    size = sum(
-        len(rows[name][genome.block(term)]) for name, own in settings["scenarios"].items() for term in own["terms"]
-    )
+    size = sum(len(rows[name][genome.block(term)]) for name, own in settings.scenarios.items() for term in own.terms)
     if size > MAX_DECISIONS:
         raise InputError(
             f"evidence.scenarios would judge {size:,} rows over all their terms; the limit is {MAX_DECISIONS:,}. "
@@ -134,12 +135,12 @@ def _held_effect(term: str, held: str, analysis: _Analysis) -> float:
     return analysis.summary["mu"]
 
 
-def _analyse(effects: list[RowEffect], options: Mapping[str, Any], settings: Mapping[str, Any]) -> _Analysis:
-    chosen = select(effects, options)
+def _analyse(effects: list[RowEffect], rules: SelectionRules, settings: EvidenceSettings) -> _Analysis:
+    chosen = select(effects, rules)
     if not chosen.studies:
         return _Analysis(effects, chosen, None, dict.fromkeys(SUMMARY, np.nan))
-    posterior = Posterior([s.beta for s in chosen.studies], [s.se_beta for s in chosen.studies], **settings["prior"])
-    return _Analysis(effects, chosen, posterior, posterior.summary(settings["interval"]))
+    posterior = Posterior([s.beta for s in chosen.studies], [s.se_beta for s in chosen.studies], **vars(settings.prior))
+    return _Analysis(effects, chosen, posterior, posterior.summary(settings.interval))
 
 
 def _why_empty(analysis: _Analysis) -> str:
@@ -186,7 +187,9 @@ def _row_effects(primary: Mapping[str, list[RowEffect]], audit: list[AuditEntry]
 
 
 def _analysis_tables(analyses: Mapping[tuple[str, str], _Analysis], sources: Sources) -> dict[str, pd.DataFrame]:
-    selection, effects, pooled = [], [], []
+    selection = []
+    effects = []
+    pooled = []
     for names, analysis in analyses.items():
         studies, reasons, fallback = analysis.selection
         selection += [(*names, e.row.row_id, not why, why) for e, why in zip(analysis.effects, reasons, strict=True)]
@@ -200,12 +203,12 @@ def _analysis_tables(analyses: Mapping[tuple[str, str], _Analysis], sources: Sou
     }
 
 
-def _draws(analyses: Mapping[tuple[str, str], _Analysis], settings: Mapping[str, Any], seed: int) -> pd.DataFrame:
-    count = settings["n_draws"]
+def _draws(analyses: Mapping[tuple[str, str], _Analysis], settings: EvidenceSettings, seed: int) -> pd.DataFrame:
+    count = settings.n_draws
     drawn = {
         (term, scenario): analysis.posterior.draw(count, stream(seed, "evidence", term, scenario))
         for (term, scenario), analysis in analyses.items()
-        if analysis.posterior and settings["scenarios"][scenario]["draws"]
+        if analysis.posterior and settings.scenarios[scenario].draws
     }
     term, scenario = np.array(list(drawn), dtype=object).reshape(-1, 2).repeat(count, axis=0).T
     mu, tau = np.hstack([np.empty((2, 0)), *drawn.values()])
@@ -213,18 +216,20 @@ def _draws(analyses: Mapping[tuple[str, str], _Analysis], settings: Mapping[str,
     return pd.DataFrame({"term": term, "scenario": scenario, "draw": draw, "mu": mu, "tau": tau})
 
 
-def _differences(analyses: Mapping[tuple[str, str], _Analysis], settings: Mapping[str, Any]) -> pd.DataFrame:
+def _differences(analyses: Mapping[tuple[str, str], _Analysis], settings: EvidenceSettings) -> pd.DataFrame:
     lines = []
-    for number, pair in enumerate(settings["differences"]):
-        ours, theirs = (analyses[pair["term"], pair[side]].selection.studies for side in ("scenario", "minus"))
+    for number, pair in enumerate(settings.differences):
+        ours, theirs = (analyses[pair.term, side].selection.studies for side in (pair.scenario, pair.minus))
         if shared := sorted({study.study_id for study in ours} & {study.study_id for study in theirs}):
             raise InputError(
-                f"evidence.differences[{number}]: {pair['scenario']} and {pair['minus']} both use {listing(shared)}, "
+                f"evidence.differences[{number}]: {pair.scenario} and {pair.minus} both use {listing(shared)}, "
                 "so their effects are not independent. Compare scenarios that have no study in common."
             )
-        first, second = inverse_variance(ours), inverse_variance(theirs)
-        difference, se = first.beta - second.beta, np.hypot(first.se, second.se)
+        first = inverse_variance(ours)
+        second = inverse_variance(theirs)
+        difference = first.beta - second.beta
+        se = np.hypot(first.se, second.se)
         test = (difference, se, difference / se, 2 * ndtr(-abs(difference / se)))
-        lines.append((pair["term"], pair["scenario"], pair["minus"], *first[:2], *second[:2], *test))
+        lines.append((pair.term, pair.scenario, pair.minus, *first[:2], *second[:2], *test))
     numbers = ["beta", "se", "beta_minus", "se_minus", "difference", "se_difference", "z", "p"]
     return pd.DataFrame(lines, columns=["term", "scenario", "minus", *numbers])

@@ -43,7 +43,8 @@ def accuracy_table(
         columns = medians(auc=auc, auc_gain=denoised(auc - found["auc", comparator][:, None]))
         nri = denoised(np.stack([found["nri", score, comparator] for score in scores], axis=1))
         for index, kind in enumerate(NRI_KINDS):
-            events, non_events = nri[..., index], nri[..., len(NRI_KINDS) + index]
+            events = nri[..., index]
+            non_events = nri[..., len(NRI_KINDS) + index]
             parts = {"": events + non_events, "_events": events, "_non_events": non_events}
             columns |= medians(**{f"nri_{kind}{part}": values for part, values in parts.items()})
         columns |= {"calibration_slope": fits[0], "calibration_in_the_large": fits[1]}
@@ -53,7 +54,12 @@ def accuracy_table(
 
 
 def _reclassification(worlds: Worlds, cuts: Floats, first: int, comparators: Sequence[str]) -> Measures:
-    tallies, found = worlds.tallies(cuts, comparators), Measures()
+    """By score and comparator, (worlds, levels, 6): each kind of NRI among events, and then among non-events.
+
+    With move = ±1 for a change of category, those are Σ w r move / Σ w r and -Σ w (1 - r) move / Σ w (1 - r).
+    """
+    tallies = worlds.tallies(cuts, comparators)
+    found = Measures()
     prevalence = worlds.weights @ worlds.mean_risk[..., None]
     for comparator in comparators:
         old = worlds.comparator(comparator)
@@ -61,7 +67,9 @@ def _reclassification(worlds: Worlds, cuts: Floats, first: int, comparators: Seq
         # Leaving a category means passing the cut above it, or failing the one below.
         bounds = (np.arange(len(cuts)) == category) | (np.arange(len(cuts)) == category - 1)
         for name in ["clinical", *worlds.rules]:
-            moved, after, before = _any_change(worlds, worlds.rules.get(name), old), tallies[name], tallies[comparator]
+            moved = _any_change(worlds, worlds.rules.get(name), old)
+            after = tallies[name]
+            before = tallies[comparator]
             everyone = worlds.weights @ _by_kind(after.flagged - before.flagged, first, bounds, moved.flagged)
             cases = worlds.weights @ _by_kind(after.cases - before.cases, first, bounds, moved.cases)
             found["nri", name, comparator] = np.concatenate(
@@ -116,7 +124,8 @@ def _auc(worlds: Worlds, name: str) -> Floats:
 def _calibration(layer: Layer) -> Floats:
     """Slope and intercept (2, scores, levels); for an ensemble, in the mean of its members."""
     layer = layer.as_one_world()
-    worlds, levels = Worlds(layer, slice(0, 1)), range(len(layer.levels))
+    worlds = Worlds(layer, slice(0, 1))
+    levels = range(len(layer.levels))
     fits = [
         [_calibrate(*(v[0] for v in _cells(worlds, name, level))) for level in levels]
         for name in ["clinical", *layer.rules]
@@ -130,13 +139,18 @@ def _calibrate(weight: Floats, risk: Floats, score: Floats) -> tuple[float, floa
     intercept = round(offset_for(prevalence, score, weight), 12)
     if np.ptp(score) <= TIE:
         return np.nan, intercept
-    centre, spread = weight @ score, np.ptp(score)
+    centre = weight @ score
+    spread = np.ptp(score)
 
     def likelihood(theta: Floats, _: Ints) -> tuple[Floats, Floats, Floats]:
-        value, gradient, information = np.zeros(1), np.zeros((1, 2)), np.zeros((1, 2, 2))
+        """Σ w (r z + log(1 - expit z)) for z = θ₀ + θ₁ score, per expected event, with its derivatives."""
+        value = np.zeros(1)
+        gradient = np.zeros((1, 2))
+        information = np.zeros((1, 2, 2))
         for part in batches(len(score), 1):
             x = np.stack([np.ones_like(score[part]), (score[part] - centre) / spread])
-            fitted, share = theta[0] @ x, weight[part] / prevalence
+            fitted = theta[0] @ x
+            share = weight[part] / prevalence
             chance = expit(fitted)
             value += share @ (risk[part] * fitted + log_expit(-fitted))
             gradient += x @ (share * (risk[part] - chance))

@@ -40,10 +40,12 @@ def _subset_gains(layer: Layer, thresholds: Floats) -> Floats:
     cuts = cuts_at(thresholds)
 
     def measure(worlds: Worlds) -> Measures:
-        weight, shape = worlds.weights[:, -1:], worlds.risk.shape[:2]
+        weight = worlds.weights[:, -1:]
+        shape = worlds.risk.shape[:2]
         flagged = (layer.population.logit[:, None] >= cuts).astype(float)
         clinical = weight @ benefit(flagged, flagged * worlds.mean_risk[..., None], thresholds)
         gains = np.zeros((shape[0], 1 + len(layer.scores), len(cuts), len(panels)))
+        # With the classes first, averaging over a gene is one matrix product.
         by_class = np.ascontiguousarray(worlds.risk.reshape(1, math.prod(shape), -1).transpose(0, 2, 1))
         for number, scores, averaged in zip(
             numbers, rules, _averages(by_class, options, layer.population.group), strict=True
@@ -83,7 +85,7 @@ def _averages(risk: Floats, options: Sequence[Sequence[_Option]], group: Ints | 
 
 
 def shapley_values(gains: Floats) -> Floats:
-    """From (..., subsets) to (..., terms).
+    """From gains v (..., subsets) to (..., terms): φ_j = Σ (v(S + j) - v(S)) / (k C(k - 1, |S|)) over S without j.
 
     >>> shapley_values(np.array([0.0, 1.0, 2.0, 5.0]))
     array([2., 3.])
@@ -99,8 +101,11 @@ def shapley_values(gains: Floats) -> Floats:
 
 
 def attribution_table(layer: Layer, thresholds: Sequence[float]) -> Columns:
+    """By score, threshold and term: its Shapley value and share, its gain alone, and the loss if it is left out."""
     gains = subset_gains(layer, thresholds)
-    shapley, total, bits = shapley_values(gains), gains[..., -1:], 2 ** np.arange(len(layer.panel.terms))
+    shapley = shapley_values(gains)
+    total = gains[..., -1:]
+    bits = 2 ** np.arange(len(layer.panel.terms))
     columns = medians(shapley=shapley) | means(shapley_mean=shapley)
     mean_gain = np.where(total.mean(axis=0) != 0, total.mean(axis=0), np.nan)
     share = shapley.mean(axis=0) / mean_gain

@@ -6,19 +6,26 @@ from functools import cache
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.baseline.study import baseline_equations, fit_baseline
 from netgain.analyses.cohort.check import prepared_cohort
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.synthesis import synthesise
 from netgain.analyses.layer.effects import Evidence, build_effects, read_draws
 from netgain.analyses.layer.inputs import ScenarioInputs
+from netgain.analyses.layer.options import (
+    ScenarioPlan,
+)
 from netgain.analyses.layer.panels import build_panels, read_haplotypes
-from netgain.analyses.layer.plan import Settings, inputs_needed, plan_scenarios, variants
+from netgain.analyses.layer.plan import inputs_needed, typed_plans, variants
 from netgain.analyses.layer.sources import Clinical, read_profiles
 from netgain.config.load import Config
+from netgain.core.typed import typed
 from netgain.errors import InputError, Problems
 from netgain.tables.table import Reader
 
 
 def check(config: Config, read: Reader) -> Iterator[str]:
-    layer, problems, plans = config["layer"], Problems(), plan_scenarios(config)
+    layer = config["layer"]
+    problems = Problems()
+    plans = typed_plans(config)
     if layer["haplotypes"]:
         with problems.noted():
             rows = read_haplotypes(layer["haplotypes"], read)
@@ -32,7 +39,7 @@ def check(config: Config, read: Reader) -> Iterator[str]:
         if population["table"]:
             with problems.noted():
                 yield f"layer.populations.{name}: {len(read_profiles(population['table'], [], [], read)):,} profiles"
-    pooled = cache(lambda: synthesise(config["evidence"], read, config["seed"]).for_layer)
+    pooled = cache(lambda: synthesise(typed(EvidenceSettings, config["evidence"]), read, config["seed"]).for_layer)
     clinical = cache(lambda: _clinical(config, read))
     for plan in plans.values():
         needs = inputs_needed(plan)
@@ -55,11 +62,11 @@ def _clinical(config: Config, read: Reader) -> Clinical | None:
         return None
 
 
-def _check_scenario(plan: Settings, read: Reader, clinical: Clinical | None, evidence: Evidence) -> None:
+def _check_scenario(plan: ScenarioPlan, read: Reader, clinical: Clinical | None, evidence: Evidence) -> None:
     """Build its layers; or, without their populations, all that does not depend on those."""
     if clinical is None:
         build_effects(plan, read, evidence)
-        if not any(term["like"] for term in plan["terms"].values()):
+        if not any(term.like for term in plan.terms.values()):
             build_panels(plan, read, evidence)
         return
     scenario = ScenarioInputs(plan, read, clinical, evidence)

@@ -14,7 +14,11 @@ import pandas as pd
 from scipy.special import softmax
 
 from netgain.analyses.layer.markers import Gene, MarkerPanel
-from netgain.analyses.layer.plan import CLINICAL_LOGIT, Settings
+from netgain.analyses.layer.options import (
+    TermEntry,
+    Terms,
+)
+from netgain.analyses.layer.plan import CLINICAL_LOGIT
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, listing
 
@@ -102,7 +106,7 @@ class MarkerLaw:
 
 
 def marker_law(
-    panel: MarkerPanel, terms: Settings, people: Covariates, effects: Mapping[str, float], learned: Learned
+    panel: MarkerPanel, terms: Terms, people: Covariates, effects: Mapping[str, float], learned: Learned
 ) -> MarkerLaw:
     """A panel of independent markers, made to depend on the profile and on each other as their `terms` say.
 
@@ -120,7 +124,7 @@ def marker_law(
         else:
             side = _side(name, terms, people, means, effects[name])
             means[name], explained[name] = _explained_part(name, terms, people, side)
-    trends = {name: _log_odds(name, terms[name], people) for name in panel.terms if terms[name]["odds_ratio_with"]}
+    trends = {name: _log_odds(name, terms[name], people) for name in panel.terms if terms[name].odds_ratio_with}
     trends |= {name: trend for name, trend in learned.trend.items() if name in panel.terms and name not in normal}
     group, by_group = _groups(trends, people.weight)
     covariance = _residual_covariance(terms, people, means, explained, learned)
@@ -136,12 +140,12 @@ def marker_law(
     return MarkerLaw(MarkerPanel(tuple(genes)), group, means, explained)
 
 
-def _stated(terms: Settings, first: str, second: str) -> float | None:
+def _stated(terms: Terms, first: str, second: str) -> float | None:
     """The correlation of two terms, whichever of them gives it."""
-    return terms[first]["correlation"].get(second, terms[second]["correlation"].get(first))
+    return terms[first].correlation.get(second, terms[second].correlation.get(first))
 
 
-def _side(name: str, terms: Settings, people: Covariates, earlier: Mapping[str, Floats], effect: float) -> float:
+def _side(name: str, terms: Terms, people: Covariates, earlier: Mapping[str, Floats], effect: float) -> float:
     """+1 if the marker rises with the clinical risk: as a marker that it is correlated with does, or as its effect."""
     for other, mean in earlier.items():
         if along := (_stated(terms, name, other) or 0) * (people.weight @ (mean * people.standardised(people.logit))):
@@ -149,16 +153,14 @@ def _side(name: str, terms: Settings, people: Covariates, earlier: Mapping[str, 
     return -1.0 if effect < 0 else 1.0
 
 
-def _explained_part(name: str, terms: Settings, people: Covariates, side: float) -> tuple[Floats, float]:
+def _explained_part(name: str, terms: Terms, people: Covariates, side: float) -> tuple[Floats, float]:
     """A normal marker's mean in each profile, and the share of its variance that the predictors explain.
 
     With correlations r to predictors whose own correlations are C, the slopes are C^-1 r and that share is r' C^-1 r.
     """
     key = f"layer.terms.{name}"
-    share = terms[name]["explained"]
-    given = {
-        other: value for other, value in terms[name]["correlation"].items() if other not in terms[name]["partners"]
-    }
+    share = terms[name].explained
+    given = terms[name].predictor_correlation
     if not given:
         return side * np.sqrt(share or 0) * people.standardised(people.logit), share or 0.0
     x = np.column_stack([people.standardised(people.column(other, f"{key}.correlation")) for other in given])
@@ -179,7 +181,7 @@ def _explained_part(name: str, terms: Settings, people: Covariates, side: float)
 
 
 def _residual_covariance(
-    terms: Settings, people: Covariates, means: Mapping[str, Floats], explained: Mapping[str, float], learned: Learned
+    terms: Terms, people: Covariates, means: Mapping[str, Floats], explained: Mapping[str, float], learned: Learned
 ) -> pd.DataFrame:
     """Of the normal markers: a stated correlation, less the part that the predictors account for."""
     names = list(means)
@@ -209,12 +211,10 @@ def _mixed(normal: Mapping[str, Gene], covariance: pd.DataFrame) -> list[Gene]:
     return genes
 
 
-def _log_odds(name: str, term: Settings, people: Covariates) -> Floats:
+def _log_odds(name: str, term: TermEntry, people: Covariates) -> Floats:
     """Of the marker, or of each allele, in each profile, up to a constant."""
     key = f"layer.terms.{name}.odds_ratio_with"
-    return np.sum(
-        [np.log(ratio) * people.column(other, key) for other, ratio in term["odds_ratio_with"].items()], axis=0
-    )
+    return np.sum([np.log(ratio) * people.column(other, key) for other, ratio in term.odds_ratio_with.items()], axis=0)
 
 
 def _groups(trends: Mapping[str, Floats], weight: Floats) -> tuple[Ints | None, dict[str, Floats]]:

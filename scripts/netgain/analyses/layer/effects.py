@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from netgain.analyses.layer.plan import MAX_EFFECT, Settings, effect_source, terms_wanted, variants
+from netgain.analyses.layer.options import (
+    FixedEffect,
+    ScenarioPlan,
+)
+from netgain.analyses.layer.plan import MAX_EFFECT, effect_source, terms_wanted, variants
+from netgain.analyses.layer.rows import where
 from netgain.core.arrays import Floats
 from netgain.core.streams import stream
 from netgain.errors import InputError, nearest
@@ -66,14 +71,17 @@ class Effects:
     `draws` is 0 if only fixed truths are wanted.
     """
 
-    def __init__(self, name: str, plan: Settings, draws: int, read: Reader, evidence: Evidence) -> None:
-        self._key, self._plan, self._draws, self._evidence = f"layer.effects.{name}", plan, draws, evidence
-        self._source = plan["effects"][name]
-        self._file = read_draws(self._source["draws"], read) if self._source["draws"] else None
-        self._tails = (1 - plan["interval"]) / 2, 0.5, (1 + plan["interval"]) / 2
+    def __init__(self, name: str, plan: ScenarioPlan, draws: int, read: Reader, evidence: Evidence) -> None:
+        self._key = f"layer.effects.{name}"
+        self._plan = plan
+        self._draws = draws
+        self._evidence = evidence
+        self._source = plan.effects[name]
+        self._file = read_draws(self._source.draws, read) if self._source.draws else None
+        self._tails = (1 - plan.interval) / 2, 0.5, (1 + plan.interval) / 2
         self._found: dict[str, Effect] = {}
         for term in terms_wanted(plan):
-            source = effect_source(plan["terms"], term)
+            source = effect_source(plan.terms, term)
             if effect := self._look_up(source) if isinstance(source, str) else Effect.constant(source or 0.0):
                 self._found[term] = effect
 
@@ -85,47 +93,50 @@ class Effects:
         return self._found[term]
 
     def _look_up(self, term: str) -> Effect | None:
-        if scenario := self._source["replace"].get(term) or self._source["evidence"]:
-            effect, known = self._pooled(term, scenario), []
+        given = (self._source.fixed or {}).get(term)
+        known = []
+        if scenario := self._source.pooled_in(term):
+            effect = self._pooled(term, scenario)
         elif self._file is not None:
-            effect, known = self._drawn(term, self._file[self._file["term"] == term]), self._file["term"].unique()
+            effect = self._drawn(term, self._file[self._file["term"] == term])
+            known = list(self._file["term"].unique())
         else:
-            effect, known = self._given(term, self._source["fixed"].get(term)), []
-        if effect is None and self._plan["terms"].get(term, {}).get("like"):
+            effect = self._given(term, given)
+        if effect is None and term in self._plan.terms and self._plan.terms[term].like:
             return None
-        if effect is None and self._source["missing"] != "zero":
+        if effect is None and self._source.missing != "zero":
             raise InputError(
                 f"{self._key} has no effect for the term {term!r}.{nearest(term, known)} Give it one, or set "
                 f"{self._key}.missing to zero."
             )
         if effect is None:
             return Effect.constant(0.0, held_at_zero=True)
-        own = (self._source["fixed"] or {}).get(term, {}).get("adjusted")
-        return replace(effect, adjusted=self._source["adjusted"] if own is None else own)
+        own = given.adjusted if given else None
+        return replace(effect, adjusted=self._source.adjusted if own is None else own)
 
     def _pooled(self, term: str, scenario: str) -> Effect | None:
-        pooled, draws = (self._evidence[name] for name in ("pooled", "draws"))
-        pooled, draws = (rows[(rows["term"] == term) & (rows["scenario"] == scenario)] for rows in (pooled, draws))
+        pooled = where(self._evidence["pooled"], term=term, scenario=scenario)
+        draws = where(self._evidence["draws"], term=term, scenario=scenario)
         if not pooled["k"].sum():
             return None
         limits = pooled[["mu_lower", "mu", "mu_upper"]].to_numpy(dtype=float, copy=True)[0]
-        if self._plan["evidence_interval"] != self._plan["interval"]:
+        if self._plan.evidence_interval != self._plan.interval:
             limits[[0, 2]] = np.quantile(draws["mu"], self._tails[::2])
         return self._effect(term, limits, draws)
 
     def _drawn(self, term: str, draws: pd.DataFrame) -> Effect | None:
         return self._effect(term, np.quantile(draws["mu"], self._tails), draws) if len(draws) else None
 
-    def _given(self, term: str, given: Settings | None) -> Effect | None:
-        if given is None or not (given["se"] or given["tau"]):
-            return None if given is None else Effect.constant(given["mu"])
-        draws = pd.DataFrame({"mu": given["mu"] + given["se"] * self._normals("mu", term), "tau": given["tau"]})
-        return self._effect(term, given["mu"] + given["se"] * ndtri(self._tails), draws)
+    def _given(self, term: str, given: FixedEffect | None) -> Effect | None:
+        if given is None or not (given.se or given.tau):
+            return None if given is None else Effect.constant(given.mu)
+        draws = pd.DataFrame({"mu": given.mu + given.se * self._normals("mu", term), "tau": given.tau})
+        return self._effect(term, given.mu + given.se * ndtri(self._tails), draws)
 
     def _effect(self, term: str, limits: Floats, draws: pd.DataFrame) -> Effect:
         if len(draws) < self._draws:
             raise InputError(
-                f"layer.scenarios.{self._plan['name']} needs {self._draws:,} draws, but {self._key} has "
+                f"layer.scenarios.{self._plan.name} needs {self._draws:,} draws, but {self._key} has "
                 f"{len(draws):,} of {term!r}. Lower n_draws, or give more."
             )
         mu, tau = draws[["mu", "tau"]].to_numpy(dtype=float)[: self._draws].T
@@ -136,10 +147,10 @@ class Effects:
         return Effect(lower, median, upper, mu, theta)
 
     def _normals(self, what: str, term: str) -> Floats:
-        return stream(self._plan["seed"], "layer", what, term).standard_normal(self._draws)
+        return stream(self._plan.seed, "layer", what, term).standard_normal(self._draws)
 
 
-def build_effects(plan: Settings, read: Reader, evidence: Evidence) -> dict[str, Effects]:
+def build_effects(plan: ScenarioPlan, read: Reader, evidence: Evidence) -> dict[str, Effects]:
     """Each source of effects that a scenario uses."""
     drawn = {variant.effects for variant in variants(plan) if variant.drawn}
-    return {name: Effects(name, plan, plan["n_draws"] * (name in drawn), read, evidence) for name in plan["effects"]}
+    return {name: Effects(name, plan, plan.n_draws * (name in drawn), read, evidence) for name in plan.effects}

@@ -20,7 +20,8 @@ from netgain.core.recentring import recentre
 Measures = dict[Any, Floats]
 
 _FLAGS_KEPT = 25_000_000
-_CHUNK, _LARGEST_CHUNK = 120_000, 1_000_000
+_CHUNK = 120_000
+_LARGEST_CHUNK = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,8 @@ class Layer:
         is_truth = panel is self.panel and not self.population.offset
         rules = {"ceiling": self.true_logits if is_truth else self._solve(self.truth, panel)}
         rules |= {name: self._solve(score, panel) for name, score in self.scores.items()}
-        bins, most = self.population.bins, _FLAGS_KEPT // (classes * len(self.population.logit) * len(rules))
+        bins = self.population.bins
+        most = _FLAGS_KEPT // (classes * len(self.population.logit) * len(rules))
         return {
             name: FixedLogits(panel, rule.probability, rule.base, rule.weights, rule.stratum, bins, most)
             if len(rule.base) == 1
@@ -133,6 +135,7 @@ class Layer:
         return len(self.population.weights) > 1 and (score.scheme == "global" or by_ratio)
 
     def _solve(self, score: Score, panel: MarkerPanel, offset: float = 0.0) -> Logits:
+        """logit = η + offset + m b·G + a, with the shifts a found within each stratum of the modifiers."""
         population = self.population
         weights = score.weights[:, [self.panel.terms.index(term) for term in panel.terms]]
         member = self.members if self.depends_on_member(score) else np.zeros(len(weights), dtype=int)
@@ -148,7 +151,8 @@ class Layer:
         base = np.tile(logit, (len(weights), 1))
         for part in batches(len(weights), len(panel.probability) + len(logit), 1_000_000):
             for index, group in enumerate(groups):
-                shares, term = population.weights[member[part]][:, group], weights[part, index] @ panel.dosage.T
+                shares = population.weights[member[part]][:, group]
+                term = weights[part, index] @ panel.dosage.T
                 chances = of_profile(probability, group[0])
                 base[part, group] += recentre(logit[group], shares, term, chances, scheme=score.scheme)
         return Logits(panel, probability, base, weights, stratum)

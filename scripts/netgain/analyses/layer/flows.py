@@ -27,7 +27,8 @@ def band_of(score: Floats, bands: Sequence[float]) -> Ints:
 def flows_table(layer: Layer, thresholds: Sequence[float], bands: Sequence[float]) -> Columns:
     """The bands that anyone moves in, under the first world's effects. A level's rows add up to its gain."""
     layer = layer.as_one_world()
-    risks, score = np.asarray(thresholds, dtype=float), layer.population.logit
+    risks = np.asarray(thresholds, dtype=float)
+    score = layer.population.logit
     tallies = Worlds(layer, slice(0, 1)).tallies(cuts_at(risks))
     clinical = tallies.pop("clinical")
     flagged = np.concatenate([tally.flagged - clinical.flagged for tally in tallies.values()])
@@ -36,9 +37,12 @@ def flows_table(layer: Layer, thresholds: Sequence[float], bands: Sequence[float
     in_band = band_of(score, bands) == np.arange(len(bands) + 1)[:, None]
 
     def summed(values: Floats) -> Floats:
+        """(scores, profiles, thresholds) to (scores, levels, thresholds, directions, bands)."""
         return np.einsum("sxt,lx,dxt,bx->sltdb", values, layer.level_weights[0], direction, in_band)
 
-    moved, true, predicted = summed(flagged), summed(cases), summed(flagged * expit(score)[:, None])
+    moved = summed(flagged)
+    true = summed(cases)
+    predicted = summed(flagged * expit(score)[:, None])
     limits = [0, *sorted(bands), 1]
     columns = {
         "per_1000": 1000 * np.abs(moved),

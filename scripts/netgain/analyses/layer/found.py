@@ -49,7 +49,8 @@ def found_table(
     surprise = table["found"] - table["predicted"]
     towards = table["predicted_upper"].where(surprise > 0, table["predicted_lower"]) - table["predicted"]
     to_level = ndtri((1 + link.interval) / 2) / ndtri((1 + interval) / 2)
-    allowed = np.hypot((table["found_upper"] - table["found_lower"]) / 2, to_level * towards) + 1e-12
+    half_width = (table["found_upper"] - table["found_lower"]) / 2
+    allowed = (half_width**2 + (to_level * towards) ** 2) ** 0.5 + 1e-12
     outcomes = {"untested": allowed.isna(), "below": surprise < -allowed, "above": surprise > allowed}
     return table.assign(
         analysis=link.analysis,

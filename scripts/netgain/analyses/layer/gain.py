@@ -23,11 +23,13 @@ from netgain.core.monte_carlo import (
 from netgain.core.net_benefit import Decisions, cuts_at, meets, net_benefit
 
 _SHARED_WORLDS = 200
+_SUMS = ("flagged", "cases", "null_cases")
 # The least chance of meeting the MCID for each verdict.
 _VERDICTS = {"yes": 0.95, "probably": 2 / 3, "uncertain": 1 / 3, "probably_not": 0.05, "no": 0.0}
 
 
 def benefit(flagged: Floats, cases: Floats, thresholds: Floats) -> Floats:
+    """Net benefit, from the share that is flagged and the share that is flagged cases."""
     return net_benefit(cases, flagged - cases, thresholds)
 
 
@@ -51,9 +53,8 @@ class Gains:
         risks = np.asarray(thresholds, dtype=float)
         rules = list(dict.fromkeys(["clinical", *comparators, *layer.rules]))
         found = _sums(layer, cuts_at(risks), comparators)
-        sums = np.stack([found.pop(rule) for rule in rules], axis=1)
-        levels = len(layer.levels)
-        return cls(layer, risks, rules, sums[:, :, :levels], sums[:, :, 2 * levels :], sums[:, :, levels : 2 * levels])
+        sums = {kind: np.stack([found.pop((kind, rule)) for rule in rules], axis=1) for kind in _SUMS}
+        return cls(layer, risks, rules, **sums)
 
     @property
     def net_benefit(self) -> Floats:
@@ -83,13 +84,15 @@ class Gains:
 
 
 def _sums(layer: Layer, cuts: Floats, comparators: Sequence[str]) -> Measures:
+    """By kind and rule, (worlds, levels, cuts): weights (worlds, levels, profiles) times each profile's tally."""
+
     def measure(worlds: Worlds) -> Measures:
-        weights, levels, sums = worlds.weights, len(layer.levels), Measures()
-        with_null = np.concatenate([weights, weights * layer.population.risk], axis=1)
+        null_weights = worlds.weights * layer.population.risk
+        sums = Measures()
         for name, tally in worlds.tallies(cuts, comparators).items():
-            sums[name] = np.empty((len(tally.cases), 3 * levels, len(cuts)))
-            sums[name][:, : 2 * levels] = with_null @ tally.flagged
-            sums[name][:, 2 * levels :] = weights @ tally.cases
+            sums["flagged", name] = worlds.weights @ tally.flagged
+            sums["cases", name] = worlds.weights @ tally.cases
+            sums["null_cases", name] = null_weights @ tally.flagged
         return sums
 
     # A fixed score's flags at many cuts outgrow the cache, so each reading of them should serve many worlds.
@@ -108,8 +111,10 @@ def gain_table(
     cohort_mcid : (members, thresholds)
         The MCID of that whole cohort.
     """
-    layer, shown = gains.layer, [index for index, rule in enumerate(gains.rules) if rule != "marginal"]
-    mcid, cohort_mcid = gains.mcid(standard)[:, None], cohort_mcid[layer.members, None, None]
+    layer = gains.layer
+    shown = [index for index, rule in enumerate(gains.rules) if rule != "marginal"]
+    mcid = gains.mcid(standard)[:, None]
+    cohort_mcid = cohort_mcid[layer.members, None, None]
     weight = (share[:, None] * layer.level_shares)[layer.members, None, :, None]
     own = medians(net_benefit=gains.net_benefit[:, shown], flagged=gains.flagged[:, shown])
     own |= medians(cases_per_1000=1000 * gains.cases[:, shown], mcid=mcid, perfect_gain=gains.perfect_gain[:, None])
@@ -141,7 +146,8 @@ def _in_words(chance: Floats) -> np.ndarray:
 
 def _member_benefits(gains: Gains, comparators: Sequence[str]) -> Floats:
     """(members, rules, levels, thresholds) mean net benefit over the same worlds in every member."""
-    layer, thresholds = gains.layer, gains.thresholds
+    layer = gains.layer
+    thresholds = gains.thresholds
     effects = layer.truth.weights[:_SHARED_WORLDS]
     effects = effects if np.ptp(effects, axis=0).any() else effects[:1]
     few = replace(layer, truth=replace(layer.truth, weights=effects))

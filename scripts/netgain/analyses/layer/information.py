@@ -25,7 +25,8 @@ def information_table(advantage: Floats, effects: Floats, terms: Sequence[str], 
     effects : (worlds, terms)
     """
     perfect = _value(advantage, advantage, np.zeros_like(advantage))
-    partial, explained = [], []
+    partial = []
+    explained = []
     for effect in effects.T:
         basis = _smooth_functions(effect)
         expected = basis @ (basis.T @ advantage) if basis.shape[1] > 1 else 0 * advantage + advantage.mean(axis=0)

@@ -12,9 +12,13 @@ from netgain.analyses.layer.engine import Layer, Score
 from netgain.analyses.layer.flows import band_edges
 from netgain.analyses.layer.markers import MarkerPanel
 from netgain.analyses.layer.modifiers import Modifier
+from netgain.analyses.layer.options import (
+    Scale,
+    ScenarioPlan,
+)
 from netgain.analyses.layer.panels import build_panels
 from netgain.analyses.layer.pilot import Pilot, learn, read_pilots
-from netgain.analyses.layer.plan import Settings, Variant, variants
+from netgain.analyses.layer.plan import Variant, variants
 from netgain.analyses.layer.sources import Clinical, build_source
 from netgain.core.arrays import Floats
 from netgain.core.net_benefit import cuts_at
@@ -39,17 +43,18 @@ class Markers:
 class ScenarioInputs:
     """A scenario with its files read."""
 
-    def __init__(self, plan: Settings, read: Reader, clinical: Clinical, evidence: Evidence) -> None:
+    def __init__(self, plan: ScenarioPlan, read: Reader, clinical: Clinical, evidence: Evidence) -> None:
         self.plan = plan
         self.variants = variants(plan)
         design = clinical.equations["refit"].design if clinical.equations else None
         self._pilots = read_pilots(plan, clinical.cohort, design, read)
-        learned = {name: pilot.definition(name) for pilot in self._pilots for name in map(str, pilot.markers)}
-        self.terms = {name: term | learned.get(name, {}) for name, term in plan["terms"].items()}
-        self.panels = build_panels({**plan, "terms": self.terms}, read, evidence)
+        self.terms = dict(plan.terms)
+        for pilot in self._pilots:
+            self.terms |= {name: pilot.described(name, plan.terms[name]) for name in map(str, pilot.markers)}
+        self.panels = build_panels(replace(plan, terms=self.terms), read, evidence)
         self.effects = build_effects(plan, read, evidence)
-        self.sources = {name: build_source(name, plan, clinical, read) for name in plan["populations"]}
-        self.modifiers = {name: Modifier(name, **settings) for name, settings in plan["modifiers"].items()}
+        self.sources = {name: build_source(name, plan, clinical, read) for name in plan.populations}
+        self.modifiers = {name: Modifier(name, **vars(entry)) for name, entry in plan.modifiers.items()}
         self._markers: dict[tuple[str, str, str], Markers] = {}
 
     def markers(self, variant: Variant) -> Markers:
@@ -90,8 +95,8 @@ class ScenarioInputs:
         modifier = self.modifiers.get(variant.modifier)
         scores = self._scores(variant, panel)
         by = list(dict.fromkeys(m.by for m in (modifier, *(score.modifier for score in scores.values())) if m))
-        cuts = cuts_at([*self.plan["thresholds"], *self.plan["curve"]])
-        population = self.population(variant).binned(by, np.concatenate([cuts, band_edges(self.plan["bands"])]))
+        cuts = cuts_at([*self.plan.thresholds, *self.plan.curve])
+        population = self.population(variant).binned(by, np.concatenate([cuts, band_edges(self.plan.bands)]))
         if modifier:
             modifier.multipliers(population)  # refuses an empty stratum before any work
         truth = self.worlds(variant, variant.truth) * scale_of(panel, variant.scale)
@@ -100,12 +105,12 @@ class ScenarioInputs:
         profiles = len(population.logit)
         if profiles * len(panel.probability) > _MAX_CELLS or profiles * len(truth) > _MAX_SHIFTS:
             raise InputError(
-                f"layer.scenarios.{self.plan['name']} is too large for the {profiles:,} profiles of the population "
+                f"layer.scenarios.{self.plan.name} is too large for the {profiles:,} profiles of the population "
                 f"{variant.population}. Use a smaller panel or fewer n_draws."
             )
         if population.group is not None and "global" in {variant.scheme, *(own.scheme for own in scores.values())}:
             raise InputError(
-                f"layer.scenarios.{self.plan['name']} has the scheme global and a marker whose frequency depends on "
+                f"layer.scenarios.{self.plan.name} has the scheme global and a marker whose frequency depends on "
                 "the predictors. One intercept would count what they share twice. Use the scheme profile."
             )
         return Layer(population, panel, Score(truth, variant.scheme, modifier), scores)
@@ -121,17 +126,15 @@ class ScenarioInputs:
             return own[given] if given in own else self.effects[variant.effects][given].median
 
         scores = {"realised": Score(median, variant.scheme)}
-        for name, score in self.plan["scores"].items():
+        for name, score in self.plan.scores.items():
             weights = median
-            if score["weights"] is not None:
-                weights = panel.vector({term: weight(given) for term, given in score["weights"].items()})[None]
-            scheme = score["scheme"] or variant.scheme
-            scores[name] = Score(
-                weights * scale_of(panel, score["scale"]), scheme, self.modifiers.get(score["modifier"])
-            )
+            if score.weights is not None:
+                weights = panel.vector({term: weight(given) for term, given in score.weights.items()})[None]
+            scheme = score.scheme or variant.scheme
+            scores[name] = Score(weights * scale_of(panel, score.scale), scheme, self.modifiers.get(score.modifier))
         return scores
 
 
-def scale_of(panel: MarkerPanel, scale: float | Mapping[str, float]) -> Floats:
+def scale_of(panel: MarkerPanel, scale: Scale) -> Floats:
     """A factor for each term, from one for all or a map of some."""
     return panel.vector(scale, 1) if isinstance(scale, Mapping) else panel.vector({}, scale)

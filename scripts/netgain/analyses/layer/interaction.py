@@ -52,7 +52,7 @@ class Enrolled:
         self._studies = studies
         self._streams = streams
         self._cells = len(self._classes) * len(self._inside)
-        occupied = min(self._cells, design.patients * (design.sizes @ design.shares))
+        occupied = min(self._cells, design.patients * float(design.sizes @ design.shares))
         self._kept = list(self._drawn()) if studies * occupied <= _CELLS_KEPT else None
 
     def __iter__(self) -> Iterator[tuple[Ints, Admitted, Admitted]]:

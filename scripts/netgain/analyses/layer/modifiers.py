@@ -21,7 +21,8 @@ class Modifier:
 
     def multipliers(self, population: Population) -> Floats:
         """(members, 2) multipliers outside and inside. From a ratio, their event-weighted mean is 1."""
-        trait, events = population.traits[self.by], population.weights * population.risk
+        trait = population.traits[self.by]
+        events = population.weights * population.risk
         if not (events[:, trait].sum(axis=1).all() and events[:, ~trait].sum(axis=1).all()):
             raise InputError(
                 f"layer.modifiers.{self.name}.by is {self.by!r}, which leaves a stratum of this population empty. "

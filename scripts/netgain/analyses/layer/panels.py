@@ -8,7 +8,11 @@ import pandas as pd
 
 from netgain.analyses.layer.effects import Evidence
 from netgain.analyses.layer.markers import Gene, MarkerPanel
-from netgain.analyses.layer.plan import MAX_CLASSES, Settings, count_classes, normal_step
+from netgain.analyses.layer.options import (
+    ScenarioPlan,
+    Terms,
+)
+from netgain.analyses.layer.plan import MAX_CLASSES, count_classes, normal_step
 from netgain.errors import InputError, listing, nearest
 from netgain.tables.table import Reader
 
@@ -27,22 +31,21 @@ def read_haplotypes(path: str, read: Reader) -> pd.DataFrame:
     return rows
 
 
-def build_panels(plan: Settings, read: Reader, evidence: Evidence) -> dict[str, MarkerPanel]:
+def build_panels(plan: ScenarioPlan, read: Reader, evidence: Evidence) -> dict[str, MarkerPanel]:
     """Each panel of a scenario. A gene's haplotypes are those of `layer.haplotypes`, or else of the evidence."""
     tables: dict[str, pd.DataFrame] = {}
     counted: dict[str, list[str]] = {}
     if evidence:
-        tables |= dict(list(evidence["haplotypes"].groupby("block")))
-        counted |= {row.term: row.haplotypes.split(";") for row in evidence["terms"].itertuples()}
-    if plan["haplotypes"]:
-        tables |= dict(list(read_haplotypes(plan["haplotypes"], read).groupby("gene")))
+        tables |= {str(gene): rows for gene, rows in evidence["haplotypes"].groupby("block")}
+        counted |= {term: text.split(";") for term, text in evidence["terms"][["term", "haplotypes"]].to_numpy()}
+    if plan.haplotypes:
+        tables |= {str(gene): rows for gene, rows in read_haplotypes(plan.haplotypes, read).groupby("gene")}
     return {
-        name: _panel({term: plan["terms"][term] for term in terms}, tables, counted)
-        for name, terms in plan["panels"].items()
+        name: _panel({term: plan.terms[term] for term in terms}, tables, counted) for name, terms in plan.panels.items()
     }
 
 
-def _panel(terms: Settings, tables: Mapping[str, pd.DataFrame], counted: Mapping[str, Sequence[str]]) -> MarkerPanel:
+def _panel(terms: Terms, tables: Mapping[str, pd.DataFrame], counted: Mapping[str, Sequence[str]]) -> MarkerPanel:
     if (classes := count_classes(terms.values())) > MAX_CLASSES:  # the kinds of a pilot's markers are known only now
         raise InputError(
             f"The markers {listing(terms, 10)} have {classes:,} combinations of values; the limit is {MAX_CLASSES:,} "
@@ -51,18 +54,18 @@ def _panel(terms: Settings, tables: Mapping[str, pd.DataFrame], counted: Mapping
     groups = defaultdict(list)
     step = normal_step(terms.values())
     for name, term in terms.items():
-        groups[(term["gene"], None if term["gene"] else name)].append(name)
+        groups[(term.gene, None if term.gene else name)].append(name)
     genes = []
     for (gene, _), names in groups.items():
         term = terms[names[0]]
         if gene:
-            genes.append(_gene(gene, {name: terms[name]["haplotypes"] or counted[name] for name in names}, tables))
-        elif term["normal"]:
+            genes.append(_gene(gene, {name: terms[name].haplotypes or counted[name] for name in names}, tables))
+        elif term.normal:
             genes.append(Gene.normal(names[0], step))
-        elif term["prevalence"]:
-            genes.append(Gene.yes_no(names[0], term["prevalence"]))
-        else:
-            genes.append(Gene.snp(names[0], term["frequency"]))
+        elif term.prevalence:
+            genes.append(Gene.yes_no(names[0], term.prevalence))
+        elif term.frequency:
+            genes.append(Gene.snp(names[0], term.frequency))
     return MarkerPanel(tuple(genes))
 
 
@@ -88,10 +91,10 @@ def _gene(name: str, counted: Mapping[str, Sequence[str]], tables: Mapping[str, 
     return Gene.of_haplotypes(name, list(counted), copies, tables[name]["frequency"].to_numpy(dtype=float))
 
 
-def term_frequencies(panel: MarkerPanel, terms: Settings) -> list[float]:
+def term_frequencies(panel: MarkerPanel, terms: Terms) -> list[float]:
     """Of a genetic term's haplotypes, or of a yes/no marker; blank for a normal one."""
     means = panel.probability @ panel.dosage
     return [
-        np.nan if terms[term]["normal"] else terms[term]["prevalence"] or mean / 2
+        np.nan if terms[term].normal else terms[term].prevalence or mean / 2
         for term, mean in zip(panel.terms, means, strict=True)
     ]

@@ -15,6 +15,11 @@ from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.layer.dependence import Learned
 from netgain.analyses.layer.effects import Effect
 from netgain.analyses.layer.measured import measured_values
+from netgain.analyses.layer.options import (
+    ScenarioPlan,
+    TermEntry,
+    Terms,
+)
 from netgain.analyses.layer.plan import Settings
 from netgain.core.arrays import Floats, Ints
 from netgain.core.streams import stream
@@ -58,14 +63,16 @@ class Pilot:
         x = design.matrix(predictors[known])
         return cls(x, cohort.outcome[known], cohort.patient[known], pd.DataFrame(markers)[known])
 
-    def definition(self, name: str) -> dict[str, Any]:
-        """The keys that a user would have given the term."""
+    def described(self, name: str, term: TermEntry) -> TermEntry:
+        """The `term` of that name, with the kind and frequency that a user would have given it."""
         values = self.markers[name].dropna()
         if values.nunique() < 2:
             raise InputError(f"layer.terms.{name}.like names a column that is empty or the same in every row.")
         if values.isin([0, 1]).all():
-            return {"prevalence": float(values.mean())}
-        return {"frequency": float(values.mean() / 2)} if values.isin([0, 1, 2]).all() else {"normal": True}
+            return replace(term, prevalence=float(values.mean()))
+        if values.isin([0, 1, 2]).all():
+            return replace(term, frequency=float(values.mean() / 2))
+        return replace(term, normal=True)
 
     def with_all_of(self, names: Sequence[str]) -> Self:
         """Only those terms, in the rows that have them all."""
@@ -85,16 +92,16 @@ class Pilot:
         return len(self.outcome), len(np.unique(self.patient)), events, len(self.outcome) - events
 
 
-def read_pilots(plan: Settings, cohort: Cohort | None, design: Design | None, read: Reader) -> list[Pilot]:
+def read_pilots(plan: ScenarioPlan, cohort: Cohort | None, design: Design | None, read: Reader) -> list[Pilot]:
     """One for each file that the scenario's terms are like, and one for the cohort itself."""
     by_file: dict[str | None, dict[str, str]] = defaultdict(dict)
-    for name, term in plan["terms"].items():
-        if term["like"]:
-            by_file[term["like"]["data"]][name] = term["like"]["column"]
+    for name, term in plan.terms.items():
+        if term.like:
+            by_file[term.like.data][name] = term.like.column
     pilots = []
     for path, columns in by_file.items():
         assert cohort and design
-        own = _read_as_cohort(path, list(columns.values()), plan["cohort"], read) if path else cohort
+        own = _read_as_cohort(path, list(columns.values()), plan.cohort, read) if path and plan.cohort else cohort
         pilots.append(Pilot.of(own, design, columns))
     return pilots
 
@@ -114,7 +121,7 @@ def _read_as_cohort(path: str, columns: Sequence[str], settings: Settings, read:
 
 
 def learn(
-    pilots: Sequence[Pilot], terms: Settings, design: Floats, plan: Settings
+    pilots: Sequence[Pilot], terms: Terms, design: Floats, plan: ScenarioPlan
 ) -> tuple[Learned, dict[str, Effect], dict[str, Pilot]]:
     """What the pilots say of a panel's `terms`, for the profiles whose columns are `design`.
 
@@ -128,13 +135,13 @@ def learn(
             continue
         pilot = whole.with_all_of(names)
         varies = np.ptp(pilot.x, axis=0) > 0
-        normal = [name for name in names if terms[name]["normal"]]
+        normal = [name for name in names if terms[name].normal]
         markers = pilot.markers.assign(**{name: pilot.markers[name] / pilot.markers[name].std() for name in normal})
         try:
             effects.update(_effects(replace(pilot, x=pilot.x[:, varies], markers=markers), plan))
             _add_normal(learned, markers[normal], pilot.x[:, varies], design[:, varies])
             for name in (name for name in names if name not in normal):
-                trials = 1 if terms[name]["prevalence"] else 2
+                trials = 1 if terms[name].prevalence else 2
                 if (slopes := _log_odds_ratios(markers[name].to_numpy(), trials, pilot.x[:, varies])).any():
                     learned.trend[name] = design[:, varies] @ slopes
         except InputError as error:
@@ -143,9 +150,9 @@ def learn(
     return learned, effects, behind
 
 
-def _effects(pilot: Pilot, plan: Settings) -> Iterator[tuple[str, Effect]]:
+def _effects(pilot: Pilot, plan: ScenarioPlan) -> Iterator[tuple[str, Effect]]:
     """From the logistic model of the predictors and the markers, with draws from its normal approximation."""
-    names = list(pilot.markers)
+    names = list(map(str, pilot.markers))
     clinical = pd.DataFrame(pilot.x, pilot.markers.index, [f"clinical column {i + 1}" for i in range(pilot.x.shape[1])])
     data = pd.concat([clinical, pilot.markers], axis=1).reset_index(drop=True)
     sample = Sample.of_complete(data, Ordinal("outcome", pilot.outcome), pd.factorize(pilot.patient)[0])
@@ -154,8 +161,8 @@ def _effects(pilot: Pilot, plan: Settings) -> Iterator[tuple[str, Effect]]:
     if model.fit.infinite[own].any():
         raise InputError("in the pilot a marker separates events from non-events, so its effect has no estimate.")
     root = np.linalg.cholesky(model.root[own] @ model.root[own].T)
-    normals = np.array([stream(plan["seed"], "layer", "mu", name).standard_normal(plan["n_draws"]) for name in names])
-    reach = ndtri((1 + plan["interval"]) / 2) * np.linalg.norm(root, axis=1)
+    normals = np.array([stream(plan.seed, "layer", "mu", name).standard_normal(plan.n_draws) for name in names])
+    reach = ndtri((1 + plan.interval) / 2) * np.linalg.norm(root, axis=1)
     for name, estimate, half, errors in zip(names, model.slopes[own], reach, root @ normals, strict=True):
         yield name, Effect(estimate - half, estimate, estimate + half, estimate + errors, estimate + errors)
 

@@ -1,12 +1,10 @@
 """How large must a study be to show that the markers add anything, and to settle whether it is enough?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.special import ndtri
 
 from netgain.analyses.layer.gain import Gains
+from netgain.analyses.layer.options import PowerSettings
 from netgain.analyses.layer.power_cells import StudyCells
 from netgain.analyses.layer.power_limit import Limit
 from netgain.analyses.layer.power_study import DrawnStudies, Question, even_normals
@@ -23,15 +21,6 @@ _RESAMPLE_PAIRS = 6
 # With fewer events or non-events than either, large-sample theory is no guide.
 _LEAST_EVENTS = 15
 _LEAST_PER_COEFFICIENT = 2
-
-
-@dataclass(frozen=True)
-class PowerSettings:
-    """Study `sizes` in admissions, the level of the analysis's `interval`, and the power that is the `target`."""
-
-    sizes: Sequence[int]
-    interval: float
-    target: float
 
 
 def power_table(

@@ -8,11 +8,15 @@ import pandas as pd
 from netgain import labels
 from netgain.analyses.layer import report_found, report_power
 from netgain.analyses.layer.columns import COLUMNS, TEXT
+from netgain.analyses.layer.options import (
+    TermEntry,
+)
 from netgain.analyses.layer.plan import predictors_named
 from netgain.analyses.layer.report_answers import Headline
 from netgain.analyses.layer.report_tables import Tables, short_tables
 from netgain.analyses.layer.rows import TRUTHS, where
 from netgain.core.mcid import Mcid
+from netgain.core.typed import typed
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.mcid import definition, too_small_to_show
@@ -136,7 +140,7 @@ def _independent(plan: Mapping[str, Any], panel: str) -> list[str]:
     return [
         name
         for name, term in terms.items()
-        if term["explained"] is None and not term["like"] and not predictors_named({name: term})
+        if term["explained"] is None and not term["like"] and not predictors_named({name: typed(TermEntry, term)})
     ]
 
 

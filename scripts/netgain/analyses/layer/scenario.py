@@ -20,12 +20,13 @@ from netgain.analyses.layer.inputs import ScenarioInputs, scale_of
 from netgain.analyses.layer.interaction import Enrolled, interaction_table
 from netgain.analyses.layer.panels import term_frequencies
 from netgain.analyses.layer.plan import Variant, power_variants
-from netgain.analyses.layer.power import PowerSettings, power_table
+from netgain.analyses.layer.power import power_table
 from netgain.analyses.layer.sources import PopulationSource
 from netgain.analyses.layer.studies import studies_table
 from netgain.core.mcid import Mcid
 from netgain.core.monte_carlo import Columns
 from netgain.core.streams import stream
+from netgain.core.typed import typed
 
 _UNKEYED = ("terms", "populations")
 
@@ -37,7 +38,7 @@ class LayerScenario(ScenarioInputs):
 
     @cached_property
     def standard(self) -> Mcid:
-        return Mcid(**self.plan["mcid"])
+        return typed(Mcid, self.plan.mcid)
 
     def run(self) -> dict[str, pd.DataFrame]:
         """Every table that the scenario asks for, over all its variants."""
@@ -45,7 +46,7 @@ class LayerScenario(ScenarioInputs):
 
         def keep(variant: Variant, name: str, columns: Columns) -> None:
             columns = columns | self._sizes(variant, name, columns)
-            keys = {} if name in _UNKEYED else {"scenario": self.plan["name"], **variant.keys}
+            keys = {} if name in _UNKEYED else {"scenario": self.plan.name, **variant.keys}
             parts[name].append(_with_keys(keys, columns))
 
         for variant in self.variants:
@@ -57,30 +58,35 @@ class LayerScenario(ScenarioInputs):
 
     def power(self, variant: Variant) -> Columns:
         """The variant's rows of the table `power`."""
-        settings = dict(self.plan["power"])
-        thresholds = settings.pop("thresholds")
+        settings = self.plan.power
+        assert settings
         source = self.sources[variant.population]
         return power_table(
-            Gains.of(replace(self.layer(variant), scores={}), thresholds),
+            Gains.of(replace(self.layer(variant), scores={}), settings.thresholds),
             self.population(variant),
             source.covariates.design[source.kept],
-            PowerSettings(**settings),
+            settings,
             self.standard,
-            stream(self.plan["seed"], "layer", "power"),
+            stream(self.plan.seed, "layer", "power"),
         )
 
     def _tables(self, variant: Variant, layer: Layer) -> Iterator[tuple[str, Columns]]:
-        plan, asked, source = self.plan, self.plan["tables"], self.sources[variant.population]
-        thresholds, comparators = plan["thresholds"], plan["comparators"]
-        how = {"standard": self.standard, "interval": plan["interval"]}
+        """The variant's rows of each table that is asked for, by the table's name."""
+        plan = self.plan
+        asked = self.plan.tables
+        source = self.sources[variant.population]
+        thresholds = plan.thresholds
+        comparators = plan.comparators
         yield "terms", self._terms(variant)
         yield "populations", _population(variant, layer, source)
-        gains = Gains.of(layer, list(np.union1d(thresholds, plan["curve"])), comparators)
+        gains = Gains.of(layer, list(np.union1d(thresholds, plan.curve)), comparators)
         cohort_mcid = self.standard.of(source.whole.decisions(gains.thresholds))
-        for table in gain_table(gains, comparators, source.share, cohort_mcid, **how):
+        for table in gain_table(
+            gains, comparators, source.share, cohort_mcid, standard=self.standard, interval=plan.interval
+        ):
             yield "gain", _at(table, thresholds)
             if "curve" in asked:
-                yield "curve", _at(table, sorted(plan["curve"]))
+                yield "curve", _at(table, sorted(plan.curve))
         if variant.drawn:
             yield "information", self._information(gains)
         if "accuracy" in asked:
@@ -89,16 +95,27 @@ class LayerScenario(ScenarioInputs):
         if "attribution" in asked:
             yield "attribution", attribution_table(layer, thresholds)
         if "flows" in asked and not variant.drawn:
-            yield "flows", flows_table(layer, thresholds, plan["bands"])
-        streams = partial(stream, plan["seed"], "layer", "studies")
+            yield "flows", flows_table(layer, thresholds, plan.bands)
+        streams = partial(stream, plan.seed, "layer", "studies")
         if "studies" in asked and source.design:
-            yield "studies", studies_table(gains, thresholds, source.design, plan["n_studies"], streams, **how)
+            yield (
+                "studies",
+                studies_table(
+                    gains,
+                    thresholds,
+                    source.design,
+                    plan.n_studies,
+                    streams,
+                    standard=self.standard,
+                    interval=plan.interval,
+                ),
+            )
         if "interaction" in asked and source.design and layer.truth.modifier and not variant.drawn:
             outside, inside = np.median(layer.truth.modifier.multipliers(layer.population), axis=0)
             as_scored = variant.truth == "median" and (scale_of(layer.panel, variant.scale) == 1).all()
             people = (variant.panel, variant.effects, variant.population, layer.truth.modifier.by)
             if people not in self._enrolled:
-                self._enrolled = {people: Enrolled(layer, source.design, plan["n_studies"], streams)}
+                self._enrolled = {people: Enrolled(layer, source.design, plan.n_studies, streams)}
             table = interaction_table(layer, self._enrolled[people], streams)
             yield "interaction", table | {"true_difference": np.array([inside - outside if as_scored else np.nan])}
 
@@ -109,14 +126,14 @@ class LayerScenario(ScenarioInputs):
         rows = len(next(iter(columns.values())))
         sizes = groups.of_levels(columns.get("level", ["inside" if table == "interaction" else "all"] * rows), by)
         if table == "flows":
-            sizes["_patients"] = groups.in_bands(columns, self.plan["bands"], by)
+            sizes["_patients"] = groups.in_bands(columns, self.plan.bands, by)
         return {} if table == "terms" else sizes
 
     def _information(self, gains: Gains) -> Columns:
         layer = gains.layer
-        at = [list(gains.thresholds).index(threshold) for threshold in self.plan["thresholds"]]
+        at = [list(gains.thresholds).index(threshold) for threshold in self.plan.thresholds]
         harm = gains.mcid(self.standard)[:, -1, at]
-        harm = harm if self.plan["test_harm"] is None else np.full_like(harm, self.plan["test_harm"])
+        harm = harm if self.plan.test_harm is None else np.full_like(harm, self.plan.test_harm)
         advantage = gains.overall("realised")[:, at] - harm
         table = information_table(advantage, layer.truth.weights, layer.panel.terms, gains.thresholds[at])
         genes = np.array(layer.panel.gene_of_term * len(at))
@@ -135,7 +152,7 @@ class LayerScenario(ScenarioInputs):
             "gene": panel.gene_of_term,
             "frequency": term_frequencies(panel, self.terms),
             **{name: [getattr(effect, name) for effect in markers.effects] for name in described},
-            "kind": ["normal" if t["normal"] else "yes_no" if t["prevalence"] else "genotype" for t in definitions],
+            "kind": ["normal" if own.normal else "yes_no" if own.prevalence else "genotype" for own in definitions],
             "conditional": self.worlds(variant, "median")[0],
             "explained": [markers.law.explained.get(term, np.nan) for term in panel.terms],
             "pilot_rows": sizes[:, 0],
@@ -145,10 +162,13 @@ class LayerScenario(ScenarioInputs):
 
 def _population(variant: Variant, layer: Layer, source: PopulationSource) -> Columns:
     """Medians over the members. It rests on the profiles themselves and not their bins."""
-    population, modifier = source.population, layer.truth.modifier
+    population = source.population
+    modifier = layer.truth.modifier
     levels = np.array(list(population.levels(modifier.by if modifier else None).values()), dtype=float).T
-    share, events = population.weights @ levels, (population.weights * population.risk) @ levels
-    event_share, multiplier = events / events[:, -1:], np.ones_like(share)
+    share = population.weights @ levels
+    events = (population.weights * population.risk) @ levels
+    event_share = events / events[:, -1:]
+    multiplier = np.ones_like(share)
     if modifier:
         multiplier[:, :2] = modifier.multipliers(population)[:, ::-1]
         multiplier[:, 2] = np.vecdot(multiplier[:, :2], event_share[:, :2])

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from netgain.analyses.layer.plan import effect_source, plan_scenarios
+from netgain.analyses.layer.options import (
+    TermEntry,
+)
+from netgain.analyses.layer.plan import effect_source, typed_plans
 from netgain.analyses.layer.settings_dependence import dependence_problems
 from netgain.analyses.layer.settings_measured import link_analyses, pilot_problems
 from netgain.analyses.layer.settings_scenarios import scenario_problems, unknown
 from netgain.config.load import Config
+from netgain.core.typed import typed
 
 _MAX_THRESHOLDS = 50
 _ALLELES = ("snp", "risk_allele", "other_allele")
@@ -43,7 +47,7 @@ def resolve(config: Config) -> Iterator[str]:
     problems += [*_modifier_and_score_problems(layer), *_complete_scenarios(layer), *dependence_problems(config)]
     problems += pilot_problems(config)
     if not problems:
-        problems += [line for plan in plan_scenarios(config).values() for line in scenario_problems(plan, config)]
+        problems += [line for plan in typed_plans(config).values() for line in scenario_problems(plan, config)]
     yield from problems or link_analyses(config)
 
 
@@ -56,7 +60,8 @@ def _complete_thresholds(config: Config) -> Iterator[str]:
 
 def _complete_terms(config: Config) -> Iterator[str]:
     """The evidence section's terms come first. An entry of the same name may redefine one, or set its `effect`."""
-    layer, pooled = config["layer"], (config["evidence"] or {}).get("terms", {})
+    layer = config["layer"]
+    pooled = (config["evidence"] or {}).get("terms", {})
     terms = {name: _BLANK_TERM | {"gene": term["block"] or name} for name, term in pooled.items()}
     for name, term in layer["terms"].items():
         kinds = sum(bool(term[kind]) for kind in _KINDS)
@@ -88,7 +93,9 @@ def _complete_definitions(config: Config) -> Iterator[str]:
 
 
 def _term_problems(config: Config) -> Iterator[str]:
-    layer, pooled = config["layer"], (config["evidence"] or {}).get("terms", {})
+    layer = config["layer"]
+    pooled = (config["evidence"] or {}).get("terms", {})
+    entries = {name: typed(TermEntry, term) for name, term in layer["terms"].items()}
     blocks = {term["block"] or name for name, term in pooled.items()}
     for name, term in layer["terms"].items():
         if term["haplotypes"] and term["gene"] and not layer["haplotypes"] and term["gene"] not in blocks:
@@ -96,7 +103,7 @@ def _term_problems(config: Config) -> Iterator[str]:
                 f"layer.terms.{name}.gene is {term['gene']!r}, which is no block of the evidence section. "
                 "Give its haplotypes' frequencies in the file of layer.haplotypes."
             )
-        lender = effect_source(layer["terms"], name)
+        lender = effect_source(entries, name)
         if lender != name and layer["terms"].get(lender, {}).get("like"):
             yield f"layer.terms.{name}.effect is that of {lender}, which comes from a pilot. Give it one of its own."
         if lender is None:
@@ -106,7 +113,8 @@ def _term_problems(config: Config) -> Iterator[str]:
 
 
 def _effects_problems(config: Config) -> Iterator[str]:
-    layer, evidence = config["layer"], config["evidence"]
+    layer = config["layer"]
+    evidence = config["evidence"]
     terms = [*layer["terms"], *(term["effect"] for term in layer["terms"].values() if isinstance(term["effect"], str))]
     for name, source in layer["effects"].items():
         key = f"layer.effects.{name}"
@@ -124,8 +132,10 @@ def _effects_problems(config: Config) -> Iterator[str]:
 
 def _population_problems(config: Config) -> Iterator[str]:
     for name, population in config["layer"]["populations"].items():
-        key, subgroup = f"layer.populations.{name}", population["subgroup"] or {}
-        twins, modelled = population["rows"] == "with_twins", population["profiles"] == "ensemble"
+        key = f"layer.populations.{name}"
+        subgroup = population["subgroup"] or {}
+        twins = population["rows"] == "with_twins"
+        modelled = population["profiles"] == "ensemble"
         if population["subgroup"]:
             yield from _subgroup_problems(f"{key}.subgroup", subgroup)
         if population["table"]:

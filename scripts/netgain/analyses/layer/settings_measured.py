@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from netgain.analyses.cohort.settings import keep_columns
 from netgain.analyses.layer.link import Link
-from netgain.analyses.layer.plan import Settings, Variant, plan_scenarios, variants
+from netgain.analyses.layer.plan import Settings, Variant, typed_plans, variants
 from netgain.errors import InputError
 from netgain.regression.formula import parse_formula
 
@@ -102,9 +102,9 @@ def link_analyses(config: Settings) -> Iterator[str]:
 
 def _first_with(config: Settings, panel: str) -> tuple[str, Variant] | None:
     """The first scenario and variant that simulate `panel` in the whole cohort."""
-    for name, plan in plan_scenarios(config).items():
+    for name, plan in typed_plans(config).items():
         for variant in variants(plan):
-            population = plan["populations"][variant.population]
-            if variant.panel == panel and not (population["table"] or population["subgroup"]):
+            population = plan.populations[variant.population]
+            if variant.panel == panel and not (population.table or population.subgroup):
                 return name, variant
     return None

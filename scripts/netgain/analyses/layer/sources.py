@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,9 +9,15 @@ from scipy.special import expit
 
 from netgain.analyses.baseline.study import baseline_design
 from netgain.analyses.cohort.admissions import Cohort
+from netgain.analyses.copula.distribution import Ensemble
 from netgain.analyses.layer.dependence import Covariates
 from netgain.analyses.layer.groups import GroupSizes, sizes_by_profile
-from netgain.analyses.layer.plan import CLINICAL_LOGIT, Settings, predictors_named
+from netgain.analyses.layer.options import (
+    ModifierEntry,
+    PopulationEntry,
+    ScenarioPlan,
+)
+from netgain.analyses.layer.plan import CLINICAL_LOGIT, predictors_named
 from netgain.analyses.layer.studies import Enrolment
 from netgain.core.arrays import Bools, Floats
 from netgain.core.population import Population
@@ -33,7 +38,7 @@ class Clinical:
 
     cohort: Cohort | None
     equations: Mapping[str, Equation]
-    ensemble: Any
+    ensemble: Ensemble | None
 
 
 @dataclass(frozen=True)
@@ -84,57 +89,56 @@ def read_profiles(path: str, traits: Sequence[str], measured: Sequence[str], rea
     return pd.DataFrame(columns)
 
 
-def build_source(name: str, plan: Settings, clinical: Clinical, read: Reader) -> PopulationSource:
+def build_source(name: str, plan: ScenarioPlan, clinical: Clinical, read: Reader) -> PopulationSource:
     """The population `name`, with the traits that the scenario's modifiers split by."""
-    settings = plan["populations"][name]
-    subgroup = settings["subgroup"] or {}
-    twins = settings["rows"] == "with_twins"
-    cohort = None if settings["table"] else clinical.cohort
+    settings = plan.populations[name]
+    subgroup = settings.subgroup
+    twins = settings.rows == "with_twins"
+    cohort = None if settings.table else clinical.cohort
     recalibrated = False
     if cohort is None:
-        by = list(dict.fromkeys(modifier["by"] for modifier in plan["modifiers"].values()))
-        measured = [column for column in predictors_named(plan["terms"]) if column != CLINICAL_LOGIT]
-        profiles = read_profiles(settings["table"], by, measured, read)
+        assert settings.table
+        by = list(dict.fromkeys(modifier.by for modifier in plan.modifiers.values()))
+        measured = [column for column in predictors_named(plan.terms) if column != CLINICAL_LOGIT]
+        profiles = read_profiles(settings.table, by, measured, read)
         weights = profiles.pop("weight").to_numpy()
         logit = profiles[CLINICAL_LOGIT].to_numpy()
         columns = profiles.to_numpy()
     else:
-        modelled = settings["profiles"] == "ensemble"
-        equation = clinical.equations[
-            "refit_with_twins" if twins and settings["model"] == "refit" else settings["model"]
-        ]
-        profiles = clinical.ensemble.profiles if modelled else cohort.profiles
+        ensemble = clinical.ensemble if settings.profiles == "ensemble" else None
+        equation = clinical.equations["refit_with_twins" if twins and settings.model == "refit" else settings.model]
+        profiles = ensemble.profiles if ensemble else cohort.profiles
         logit = equation.logit(profiles)
         recalibrated = equation.recalibration is not None
         columns = np.column_stack([np.zeros((len(profiles), 0)), *clinical.equations["refit"].columns(profiles)])
-        weights = clinical.ensemble.members if modelled else cohort.per_profile(_rows(cohort, twins).sum(axis=1))
+        weights = ensemble.members if ensemble else cohort.per_profile(_rows(cohort, twins).sum(axis=1))
     weights = np.atleast_2d(weights / weights.sum(axis=-1, keepdims=True))
-    traits = _traits(profiles, plan["modifiers"])
+    traits = _traits(profiles, plan.modifiers)
 
     part = weights
     offset = 0.0
     flag = None
-    if cohort and subgroup.get("flag"):
-        flag = _Flag.of(cohort, subgroup["flag"], f"layer.populations.{name}.subgroup.flag")
+    if cohort and subgroup and subgroup.flag:
+        flag = _Flag.of(cohort, subgroup.flag, f"layer.populations.{name}.subgroup.flag")
         rows = _rows(cohort, twins)
         rate = flag.event_rate(rows)
-        part = flag.shares(rows.sum(axis=1), smooth=subgroup["smooth"])[None]
+        part = flag.shares(rows.sum(axis=1), smooth=subgroup.smooth)[None]
         offset = offset_for(rate, logit[part[0] > 0], part[part > 0])
-    elif subgroup:
-        cases, others = (count / size for count, size in (subgroup["cases"], subgroup["non_cases"]))
+    elif subgroup and subgroup.cases and subgroup.non_cases:
+        cases, others = (count / size for count, size in (subgroup.cases, subgroup.non_cases))
         part = weights * (expit(logit) * cases + expit(-logit) * others)
         offset = float(np.log(cases / others))
 
     offset = round(offset, 12)  # an equation fitted with the flag among its terms needs none
-    told = offset * settings["recalibrate"]
+    told = offset * settings.recalibrate
     share = part.sum(axis=1) if subgroup else np.ones(len(weights))
     design = None
     if cohort:
         design = _design(cohort, _rows(cohort, twins).sum(axis=1), flag, float(share.mean()), settings)
-    elif settings["admissions"]:
-        design = Enrolment.independent(max(1, round(settings["admissions"] * share.mean())))
+    elif settings.admissions:
+        design = Enrolment.independent(max(1, round(settings.admissions * share.mean())))
     groups = GroupSizes.unknown(logit + told, traits)
-    if cohort and settings["profiles"] == "cohort":
+    if cohort and settings.profiles == "cohort":
         counted = _rows(cohort, twins) * (flag.admissions[:, None] if flag else 1)
         groups = replace(groups, sizes=sizes_by_profile(cohort, counted) * (flag.profiles if flag else 1))
     population = Population.of(logit + told, part, traits, offset - told)
@@ -150,11 +154,11 @@ def _rows(cohort: Cohort, twins: bool) -> np.ndarray:
     return cohort.rows if twins else np.column_stack([1 - cohort.outcome, cohort.outcome])
 
 
-def _traits(profiles: pd.DataFrame, modifiers: Settings) -> dict[str, Bools]:
+def _traits(profiles: pd.DataFrame, modifiers: Mapping[str, ModifierEntry]) -> dict[str, Bools]:
     for name, modifier in modifiers.items():
-        if not profiles[modifier["by"]].isin([0, 1]).all():
-            raise InputError(f"layer.modifiers.{name}.by is {modifier['by']!r}, which is not yes/no. Choose another.")
-    return {modifier["by"]: (profiles[modifier["by"]] == 1).to_numpy() for modifier in modifiers.values()}
+        if not profiles[modifier.by].isin([0, 1]).all():
+            raise InputError(f"layer.modifiers.{name}.by is {modifier.by!r}, which is not yes/no. Choose another.")
+    return {modifier.by: (profiles[modifier.by] == 1).to_numpy() for modifier in modifiers.values()}
 
 
 @dataclass(frozen=True)
@@ -207,10 +211,12 @@ class _Flag:
         return flagged / everyone.sum()
 
 
-def _design(cohort: Cohort, sizes: np.ndarray, flag: _Flag | None, share: float, settings: Settings) -> Enrolment:
+def _design(
+    cohort: Cohort, sizes: np.ndarray, flag: _Flag | None, share: float, settings: PopulationEntry
+) -> Enrolment:
     """A study of the population's size, or of `admissions` in the whole cohort, with its patients' admissions."""
-    admissions = (settings["admissions"] or sizes.sum()) * share
-    if not settings["cluster"]:
+    admissions = (settings.admissions or sizes.sum()) * share
+    if not settings.cluster:
         return Enrolment.independent(max(1, round(admissions)))
     if flag:
         sizes = sizes * flag.admissions * flag.profiles[cohort.profile]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -50,11 +51,13 @@ def studies_table(
     interval: float,
 ) -> Columns:
     """Observed gains over the clinical score, with the scores held fixed. Study i lives in world i mod worlds."""
-    layer, risks = gains.layer, np.asarray(thresholds, dtype=float)
+    layer = gains.layer
+    risks = np.asarray(thresholds, dtype=float)
     counts = _simulate(layer, cuts_at(risks), design, studies, streams)
     admissions, events, clinical_cases, clinical_others, flagged, cases = counts
     observed = benefit(flagged, cases, risks) / admissions
-    world, at = np.arange(studies) % len(layer), [list(gains.thresholds).index(t) for t in thresholds]
+    world = np.arange(studies) % len(layer)
+    at = [list(gains.thresholds).index(t) for t in thresholds]
     exact = np.stack([gains.overall(score)[world][:, at] for score in layer.rules], axis=1)
     mcid = gains.mcid(standard)[world, -1:][..., at]
     clinical = Decisions(risks, clinical_cases / admissions, clinical_others / admissions, events / admissions)
@@ -76,7 +79,8 @@ def _simulate(layer: Layer, cuts: Floats, design: Enrolment, studies: int, strea
 
     Each is (studies, scores, cuts). The scores draw from equal streams, so equal scores observe the same.
     """
-    probability, counts = layer.overall_probability, np.empty((6, studies, len(layer.rules), len(cuts)))
+    probability = layer.overall_probability
+    counts = np.empty((6, studies, len(layer.rules), len(cuts)))
     rng = streams("markers")
     outcomes = [[streams("outcomes", f"{cut:.9f}") for cut in cuts] for _ in layer.rules]
     alarms = [[streams("alarms", f"{cut:.9f}") for cut in cuts] for _ in layer.rules]
@@ -84,35 +88,49 @@ def _simulate(layer: Layer, cuts: Floats, design: Enrolment, studies: int, strea
         admissions = design.admissions_by_class(probability, block.stop - block.start, rng)
         distinct, world = np.unique(np.arange(block.start, block.stop) % len(layer), return_inverse=True)
         parts = batches(len(distinct), len(probability) * len(layer.population.logit), 120_000)
-        chances = np.concatenate([_chances(Worlds(layer, distinct[part]), cuts) for part in parts])
+        fates, alarm_share = map(
+            np.concatenate, zip(*(_fates(Worlds(layer, distinct[part]), cuts) for part in parts), strict=True)
+        )
         for score, cut in np.ndindex(counts.shape[2:]):
-            by_class = outcomes[score][cut].multinomial(admissions, chances[world, score, cut, :, :7])
-            kept_others = alarms[score][cut].binomial(by_class[..., 6], chances[world, score, cut, :, 7]).sum(axis=1)
-            drawn = by_class.sum(axis=1)
-            added_cases, added_others, removed_cases, removed_others, kept_cases, missed_cases, _ = drawn.T
+            by_class = outcomes[score][cut].multinomial(admissions, fates[world, score, cut])
+            kept_others = alarms[score][cut].binomial(by_class[..., -1], alarm_share[world, score, cut]).sum(axis=1)
+            drawn = _Fates(*by_class.sum(axis=1).T)
             counts[:, block, score, cut] = (
-                drawn.sum(axis=1),
-                added_cases + removed_cases + kept_cases + missed_cases,
-                removed_cases + kept_cases,
-                removed_others + kept_others,
-                added_cases + added_others - removed_cases - removed_others,
-                added_cases - removed_cases,
+                admissions.sum(axis=1),
+                drawn.added_cases + drawn.removed_cases + drawn.kept_cases + drawn.missed_cases,
+                drawn.removed_cases + drawn.kept_cases,
+                drawn.removed_others + kept_others,
+                drawn.added_cases + drawn.added_others - drawn.removed_cases - drawn.removed_others,
+                drawn.added_cases - drawn.removed_cases,
             )
     return counts
 
 
-def _chances(worlds: Worlds, cuts: Floats) -> Floats:
-    """(worlds, scores, cuts, classes, 8): what becomes of an admission of each class, as `_simulate` names it.
+class _Fates(NamedTuple):
+    """What a score does with an admission, against the clinical flag: adds it, removes it, keeps it or misses it too.
 
-    The seventh is a non-case on whom the two rules agree, and the eighth the share of those that both flag.
+    `others` are non-cases. Those on whom the two rules agree are most admissions, so they are drawn as the remainder.
     """
+
+    added_cases: Floats
+    added_others: Floats
+    removed_cases: Floats
+    removed_others: Floats
+    kept_cases: Floats
+    missed_cases: Floats
+    agreed_others: Floats
+
+
+def _fates(worlds: Worlds, cuts: Floats) -> tuple[Floats, Floats]:
+    """The chances of the `_Fates`, (worlds, scores, cuts, classes, 7), and the share of the last that both flag."""
     risk = worlds.risk
     weight = worlds.layer.profiles_by_class(worlds.weights[:, -1])
-    chances = np.zeros((len(risk), len(worlds.rules), len(cuts), risk.shape[2], 7))
+    chances = np.zeros((len(risk), len(worlds.rules), len(cuts), risk.shape[2], len(_Fates._fields)))
     kept_others = np.zeros(chances.shape[:-1])
-    for cut_index, cut in enumerate(cuts):
-        clinical = worlds.layer.population.logit >= cut
-        sides = np.stack([weight * ~clinical[:, None], weight * clinical[:, None]], axis=1)
+    for index, cut in enumerate(cuts):
+        clinical = worlds.layer.population.logit[:, None] >= cut
+        # Sums are (worlds, 2, classes): over the profiles that the clinical score leaves, and those that it flags.
+        sides = np.stack([weight * ~clinical, weight * clinical], axis=1)
         events = _summed(sides, risk)
         for score, rule in enumerate(worlds.rules.values()):
             flags = rule.shares_flagged(cut)
@@ -122,13 +140,21 @@ def _chances(worlds: Worlds, cuts: Floats) -> Floats:
             cases = _summed(sides, flags * risk)
             missed = events - cases
             removed = sides[:, 1].sum(axis=1) - flagged[:, 1]
-            kinds = cases[:, 0], flagged[:, 0] - cases[:, 0], missed[:, 1], removed - missed[:, 1], cases[:, 1]
-            chances[:, score, cut_index, :, :6] = np.stack([*kinds, missed[:, 0]], axis=-1)
-            kept_others[:, score, cut_index] = flagged[:, 1] - cases[:, 1]
+            fates = _Fates(
+                added_cases=cases[:, 0],
+                added_others=flagged[:, 0] - cases[:, 0],
+                removed_cases=missed[:, 1],
+                removed_others=removed - missed[:, 1],
+                kept_cases=cases[:, 1],
+                missed_cases=missed[:, 0],
+                agreed_others=np.zeros_like(cases[:, 0]),
+            )
+            chances[:, score, index] = np.stack(fates, axis=-1)
+            kept_others[:, score, index] = flagged[:, 1] - cases[:, 1]
     chances[chances < 1e-15] = 0
-    chances[..., 6] = np.maximum(1 - chances.sum(axis=-1), 0)
-    flagged_share = (kept_others / np.maximum(chances[..., 6], 1e-300)).clip(0, 1)
-    return np.concatenate([chances / chances.sum(axis=-1, keepdims=True), flagged_share[..., None]], axis=-1)
+    chances[..., -1] = np.maximum(1 - chances.sum(axis=-1), 0)
+    alarm_share = (kept_others / np.maximum(chances[..., -1], 1e-300)).clip(0, 1)
+    return chances / chances.sum(axis=-1, keepdims=True), alarm_share
 
 
 def _summed(sides: Floats, values: Floats) -> Floats:

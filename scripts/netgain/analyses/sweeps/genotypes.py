@@ -58,7 +58,7 @@ def dosage_law(raf: Floats, linkage: Linkage, *, negligible: float = 1e-18) -> D
     >>> dosage_law(np.array([[0.5]]), Linkage()).probability
     array([[0.25, 0.5 , 0.25]])
     """
-    law = np.ones((1, raf.shape[1]))
+    law: Floats = np.ones((1, raf.shape[1]))
     whole = len(raf) - len(raf) % linkage.block_size
     for loci, size in ((raf[:whole], linkage.block_size), (raf[whole:], len(raf) - whole)):
         if len(loci):

@@ -29,7 +29,7 @@ class Lattice(NamedTuple):
     width: int
 
 
-class Scores(NamedTuple):
+class ScoreBatch(NamedTuple):
     """Scores to judge, with those of one panel together.
 
     Attributes

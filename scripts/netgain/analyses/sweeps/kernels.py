@@ -1,13 +1,14 @@
 """The compiled loops of `lattice`: a panel's joint table of (D, E), and the decisions of scores on it.
 
-They share one file because numba notices an edit only to the file of the function that it caches.
+They share one file because numba notices an edit only to the file of the function that it caches. After an edit to
+`kernel_arrays`, delete this folder's `__pycache__`.
 """
 
 import math
 
 import numpy as np
 
-from netgain.analyses.sweeps.kernel_arrays import BLOCK, CLUMP, NODE, Lattice, Recentring, RiskBins, Scores, Scratch
+from netgain.analyses.sweeps.kernel_arrays import BLOCK, CLUMP, NODE, Lattice, Recentring, RiskBins, ScoreBatch, Scratch
 from netgain.core.arrays import Floats, Ints
 from netgain.core.compiled import inner, kernel
 
@@ -21,7 +22,7 @@ _unsigned = np.uint64  # an index that numba need not check for counting from th
 @kernel
 def decide(
     lattice: Lattice,
-    scores: Scores,
+    scores: ScoreBatch,
     recentring: Recentring,
     cases: Floats,
     share: Floats,
@@ -39,7 +40,9 @@ def decide(
     clumps = 0
     for score in range(len(scores.panel)):
         panel = scores.panel[score]
-        origin, rise, step = scores.axes[score, 0], scores.axes[score, 1], scores.axes[score, 2]
+        origin = scores.axes[score, 0]
+        rise = scores.axes[score, 1]
+        step = scores.axes[score, 2]
         if score == 0 or panel != scores.panel[score - 1]:
             _convolve(lattice.chance[panel], lattice.shift[panel], lattice.start[panel], scratch)
             clumps = _summarise(scratch.table, tail, scratch.clumps)
@@ -161,7 +164,10 @@ def _add_genotype(law: Floats, low: int, chance: Floats, shift: Ints, out: Float
 def _add_haplotype(law: Floats, low: int, chance: Floats, shift: Ints, out: Floats) -> None:
     """One copy of a unit: out[i] = Σ chance[outcome] law[low + i - shift[outcome]], four outcomes to a pass."""
     for first in range(0, len(chance), 4):
-        p0, p1, p2, p3 = chance[first], chance[first + 1], chance[first + 2], chance[first + 3]
+        p0 = chance[first]
+        p1 = chance[first + 1]
+        p2 = chance[first + 2]
+        p3 = chance[first + 3]
         law0 = law[low - shift[first] :]
         law1 = law[low - shift[first + 1] :]
         law2 = law[low - shift[first + 2] :]

@@ -38,7 +38,7 @@ def setting_labels(rows: pd.DataFrame) -> pd.Series:
         variant: list(varies.columns[flags]) for variant, flags in zip(varies.index, varies.to_numpy(), strict=True)
     }
     labels = []
-    for cell in settings.to_dict("records"):
+    for _, cell in settings.iterrows():
         name = cell["variant"].replace("_", " ") if len(varies) > 1 else ""
         axes = describe(cell, varying[cell["variant"]])
         labels.append(": ".join(filter(None, [name, axes])))

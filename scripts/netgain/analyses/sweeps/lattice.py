@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from netgain.analyses.sweeps import kernels
 from netgain.analyses.sweeps.clinical import ClinicalRule, risks
 from netgain.analyses.sweeps.genotypes import DosageLaw, Panels, chromosome
-from netgain.analyses.sweeps.kernel_arrays import BLOCK, CLUMP, NODE, Lattice, Recentring, RiskBins, Scores, Scratch
+from netgain.analyses.sweeps.kernel_arrays import BLOCK, CLUMP, NODE, Lattice, Recentring, RiskBins, ScoreBatch, Scratch
 from netgain.core.arrays import Floats, Ints
 from netgain.core.net_benefit import net_benefit
 
@@ -101,7 +101,7 @@ def score_net_benefit(
     order = np.lexsort((*axes.T, panel))
     is_new = np.ones(len(order), dtype=bool)
     is_new[1:] = (np.diff(panel[order]) != 0) | np.diff(axes[order], axis=0).any(axis=1)
-    scores = Scores(panel[order], world[order], axes[order], is_new)
+    scores = ScoreBatch(panel[order], world[order], axes[order], is_new)
     half = math.ceil((np.abs(axes) @ [1, lattice.rows, lattice.width]).max() / NODE) + BLOCK
     curve = np.concatenate(
         [np.full(2 * half, recentring.curve[0]), recentring.curve, np.full(2 * half, recentring.curve[-1])]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from netgain.core.mcid import Mcid
 
 # The values of each of the `AXES`.
-Grid = Mapping[str, Sequence[float | str]]
+AxisValues = Mapping[str, Sequence[float | str]]
 
 
 @dataclass(frozen=True)
 class ScenarioSettings:
     """One scenario: the grid of each variant. The fields with defaults matter only where weights are estimated."""
 
-    variants: Mapping[str, Grid]
+    variants: Mapping[str, AxisValues]
     thresholds: Sequence[float]
     mcid: Mcid
     replicates: int = 1

@@ -34,14 +34,14 @@ def working_size(design: DiscoveryStudy, profiles: int) -> int:
 class StudyWorlds(NamedTuple):
     """The truths of some replicates, and each one's net benefit under the `clinical` and the best `marginal` rule.
 
-    `index`, (replicates, effects), is the world of each. Replicates with equal frequencies share theirs.
+    `world`, (replicates, effects), is the world of each. Replicates with equal frequencies share theirs.
     """
 
     law: DosageLaw
     truth: Truth
     clinical: Floats
     marginal: Floats
-    index: Ints
+    world: Ints
 
 
 class RealisedGains:
@@ -66,7 +66,7 @@ class RealisedGains:
             raf = design.frequencies(draws.frequency[: design.screened, part])
             worlds = self._worlds(design, effects.take(distinct), raf[: design.n_loci])
             errors = draws.error[: design.screened, part]
-            parts.append(self._studies(design, worlds, worlds.index[:, effect], sigma, raf, errors))
+            parts.append(self._studies(design, worlds, worlds.world[:, effect], sigma, raf, errors))
         return Replicates(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _worlds(self, design: DiscoveryStudy, effects: LocusEffects, raf: Floats) -> StudyWorlds:
@@ -78,8 +78,8 @@ class RealisedGains:
             truth = true_risk(self._rule, self._scheme, law.take(row), effects.take(effect))
             clinical = self._rule.net_benefit(truth.marginal, self._rule.risk)
             marginal = self._rule.net_benefit(truth.marginal, truth.marginal)
-            index = laws * np.arange(len(effects.log_or)) + np.arange(raf.shape[1])[:, None] % laws
-            self._last = {key: StudyWorlds(law, truth, clinical, marginal, index)}
+            world = laws * np.arange(len(effects.log_or)) + np.arange(raf.shape[1])[:, None] % laws
+            self._last = {key: StudyWorlds(law, truth, clinical, marginal, world)}
         return self._last[key]
 
     def _studies(
@@ -112,7 +112,9 @@ class RealisedGains:
             axes=axes.reshape(-1, 3),
         ).reshape(*world.shape, -1)
         clinical = worlds.clinical[world]
-        benefit = np.where(panels.weight.any(axis=0)[panel, None], benefit, clinical)  # a constant score adds nothing
+        benefit = np.where(
+            np.count_nonzero(panels.weight, axis=0)[panel, None], benefit, clinical
+        )  # a constant score adds nothing
         return Replicates(benefit - clinical, benefit - worlds.marginal[world], causal[panel, None])
 
 

@@ -93,7 +93,9 @@ class _Place:
     """Names a key where the user wrote it: in the variant, or in the scenario."""
 
     def __init__(self, scenario: str, variant: str | None, overrides: Axes) -> None:
-        self._scenario, self._variant, self._overrides = f"sweeps.scenarios.{scenario}", variant, overrides
+        self._scenario = f"sweeps.scenarios.{scenario}"
+        self._variant = variant
+        self._overrides = overrides
 
     def __call__(self, *keys: str) -> str:
         inherited = all(key not in self._overrides for key in keys)
@@ -144,7 +146,10 @@ def _impossible(axes: Axes, config: Config, place: _Place) -> Iterator[str]:
 
 
 def _oversized(name: str, variants: Mapping[str, Axes], config: Config) -> Iterator[str]:
-    sweeps, cells, known, estimated = config["sweeps"], 0, 0.0, 0.0
+    sweeps = config["sweeps"]
+    cells = 0
+    known = 0.0
+    estimated = 0.0
     for axes in variants.values():
         count = math.prod(len(axes[key]) for key in AXES)
         members = [1 if kind == "cohort" else config["copula"]["ensemble"]["members"] for kind in axes["population"]]
