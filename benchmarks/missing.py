@@ -57,7 +57,7 @@ def large(folder, rows=200_000, iterations=2, resamples=60):
         data[name] = np.array(["low", "middle", "high"])[np.digitize(data[name], [-0.5, 0.5])]
     data = data.mask(rng.random(data.shape) < 0.15).assign(y=outcome)
     formulas = {"base": "y ~ " + " + ".join(data.columns[1:-1]), "full": "y ~ " + " + ".join(data.columns[:-1])}
-    data.round(4).to_csv(folder / "rows.csv", index=False)
+    data.round(6).to_csv(folder / "rows.csv", index=False)
     analysis = {"data": "rows.csv", "formulas": formulas, "impute": {"iterations": iterations}, "bootstrap": resamples}
     workflow = Study(folder).configure({"models": {"large": analysis}})
     seconds, _ = children_cpu(workflow.run)

@@ -85,13 +85,11 @@ class Completions:
         totals = {name: getattr(found, name)[:, rows] for name in names}
         observed = self.data[list(variables)].take(rows)
         for state in others:
-            risks = risks_of(_with(observed, self.gaps.filled(state.drawn, rows)))
-            for name, total in totals.items():
-                total += getattr(risks, name)
-        means = {name: total / self.imputations for name, total in totals.items()}
-        means["logit"] = Risks.from_risk(means["risk"]).logit
-        for name, mean in means.items():
-            getattr(found, name)[:, rows] = mean
+            _add(totals, risks_of(_with(observed, self.gaps.filled(state.drawn, rows))))
+        for name, total in totals.items():
+            total /= self.imputations
+            getattr(found, name)[:, rows] = total
+        found.logit[:, rows] = Risks.from_risk(totals["risk"]).logit
         return replace(found)
 
     def resampled(self, counts: Floats) -> Iterator[list[pd.DataFrame]]:
@@ -121,6 +119,11 @@ class Completions:
 def rounds_needed(gaps: Gaps, iterations: int) -> int:
     """A single incomplete variable has no other to wait for: every round is as good as the last."""
     return iterations if len(gaps.variables) > 1 else 2
+
+
+def _add(totals: dict[str, Floats], risks: Risks) -> None:
+    for name, total in totals.items():
+        total += getattr(risks, name)
 
 
 def _with(frame: pd.DataFrame, filled: dict[str, pd.Categorical | Floats]) -> pd.DataFrame:
