@@ -5,7 +5,9 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,7 @@ import pytest
 import yaml
 
 from netgain.config.load import check_config
+from netgain.pipeline.workers import CAN_FORK, Forks
 from netgain.tables.reader import read_table
 from netgain.tables.writer import read_result
 
@@ -86,6 +89,37 @@ class Run:
         return [line.removeprefix("Error: ") for line in self.output.splitlines() if line.startswith("Error: ")]
 
 
+_WITH_SNAKEMAKE = Forks()
+_CALL = """
+import atexit, os, sys
+from snakemake.cli import main
+
+os.chdir({folder!r})
+os.environ.clear()
+os.environ.update({environment!r})
+output = os.open({output!r}, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+os.dup2(output, 1)
+os.dup2(output, 2)
+sys.argv = ["snakemake", *{arguments!r}]
+try:
+    main()
+finally:
+    atexit._run_exitfuncs()
+"""
+
+
+def _forked_snakemake(arguments, folder):
+    """The `snakemake` command in a fork of a process that has imported it, which saves a second on each call."""
+    with tempfile.TemporaryDirectory() as scratch:
+        script = Path(scratch, "call.py")
+        output = Path(scratch, "output.txt")
+        script.write_text(
+            _CALL.format(folder=str(folder.resolve()), environment=ENVIRONMENT, output=str(output), arguments=arguments)
+        )
+        _WITH_SNAKEMAKE.prepare(["snakemake.cli", "snakemake.workflow", "jsonschema"])
+        return Run(_WITH_SNAKEMAKE.run(str(script), nullcontext), output.read_text())
+
+
 class Study:
     """A folder with the demo's input files, in which `run` calls Snakemake."""
 
@@ -103,17 +137,16 @@ class Study:
         return [*SNAKEMAKE, "-s", str(self.root / "Snakefile"), f"--cores={cores}", *map(str, arguments)]
 
     def run(self, *arguments, cores=1, fails=False, environment=None):
-        done = subprocess.run(
-            self.command(*arguments, cores=cores),
-            cwd=self.folder,
-            env=ENVIRONMENT | (environment or {}),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert bool(done.returncode) == fails, done.stdout[-6000:]
-        assert "Traceback" not in done.stdout, done.stdout[-6000:]
-        return Run(done.returncode, done.stdout)
+        command = self.command(*arguments, cores=cores)
+        if CAN_FORK and environment is None and "PYTEST_CURRENT_TEST" in os.environ:  # a benchmark times the imports
+            done = _forked_snakemake(command[len(SNAKEMAKE) :], self.folder)
+        else:
+            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+            ended = subprocess.run(command, cwd=self.folder, env=ENVIRONMENT | (environment or {}), **pipes)
+            done = Run(ended.returncode, ended.stdout)
+        assert bool(done.code) == fails, done.output[-6000:]
+        assert "Traceback" not in done.output, done.output[-6000:]
+        return done
 
     def table(self, name, **options) -> pd.DataFrame:
         """results/<name>.csv"""

@@ -96,6 +96,8 @@ def _run(script: str) -> NoReturn:
         code = 0
     except SystemExit as stop:
         code = int(bool(stop.code))
+        if isinstance(stop.code, str):
+            print(stop.code, file=sys.stderr)
     except Exception:
         traceback.print_exc()
     finally:
