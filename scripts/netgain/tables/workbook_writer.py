@@ -9,7 +9,7 @@ import math
 import re
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import pandas as pd
 
@@ -106,5 +106,5 @@ def _cell(value: object) -> str:
     if pd.api.types.is_bool(value):
         return f' t="b"><v>{int(value)}</v>'
     if isinstance(value, date):
-        return f' s="1"><v>{(pd.Timestamp(value) - _DAY_ZERO) / timedelta(days=1)}</v>'
+        return f' s="1"><v>{(pd.Timestamp(value) - _DAY_ZERO) / pd.Timedelta(days=1)}</v>'
     return f"><v>{value}</v>"
