@@ -22,12 +22,13 @@ def quantile_draws(folder, source):
 def compare(reference, tables):
     """The reference rows with our value, as `found`."""
     found = []
+    arrays = {name: {column: table[column].to_numpy() for column in table} for name, table in tables.items()}
     for row in reference.to_dict("records"):
-        table = tables[row["table"]]
+        table = arrays[row["table"]]
         keys = [key for key in (*KEYS, *ROW) if key in table and pd.notna(row[key])]
-        values = table.loc[(table[keys] == [row[key] for key in keys]).all(axis=1), row["column"]]
+        values = table[row["column"]][np.all([table[key] == row[key] for key in keys], axis=0)]
         assert len(values), row
-        found.append(values.iloc[0])
+        found.append(values[0])
     return reference.assign(found=found)
 
 

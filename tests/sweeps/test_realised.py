@@ -274,9 +274,11 @@ def test_saturated_profiles_change_only_the_denominator():
 
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_the_kernels_run_where_the_package_cannot_be_written(tmp_path, home_is_writable):
-    package = shutil.copytree(
-        Path(netgain.__file__).parent, tmp_path / "netgain", ignore=shutil.ignore_patterns("__*__")
-    )
+    package = tmp_path / "netgain"
+    (package / "core").mkdir(parents=True)
+    (package / "__init__.py").touch()
+    for name in ("compiled.py", "linking.py"):
+        shutil.copy(Path(netgain.__file__).parent / "core" / name, package / "core")
     # Permissions do not bind root, but a file in a folder's place does.
     (package / "core" / "__pycache__").touch()
     home = tmp_path / "home"

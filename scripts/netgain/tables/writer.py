@@ -43,8 +43,13 @@ def _cells(column: pd.Series) -> list[str]:
         return list(map(_cell, column))
     codes, distinct = pd.factorize(column)
     values = distinct.tolist()
-    is_plain = column.dtype.kind in "iub" or (column.dtype == "str" and "".join(values).isalnum())
-    return np.array([*map(str if is_plain else _cell, values), ""], dtype=object)[codes].tolist()
+    if column.dtype == float:
+        texts = [f"{value + 0.0:.10g}" for value in values]
+    elif column.dtype.kind in "iub" or (column.dtype == "str" and "".join(values).isalnum()):
+        texts = list(map(str, values))
+    else:
+        texts = list(map(_cell, values))
+    return np.array([*texts, ""], dtype=object)[codes].tolist()
 
 
 def _lines(rows: Iterable[Iterable[str]]) -> bytes:

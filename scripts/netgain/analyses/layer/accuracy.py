@@ -91,7 +91,7 @@ def _any_change(worlds: Worlds, rule: Logits | None, old: Floats) -> FlagShares:
         move = (new > up).astype(float) - (new < down)
         return FlagShares(move, move * worlds.mean_risk)
     # A rise passes both cuts, no change the lower one, and a fall neither.
-    passed = rule.tally_own(worlds.risk, np.stack([up, down], axis=-1))
+    passed = rule.tally_own(worlds.risk, worlds.mean_risk, np.stack([up, down], axis=-1))
     return FlagShares(passed.flagged.sum(axis=2) - 1, passed.cases.sum(axis=2) - worlds.mean_risk)
 
 

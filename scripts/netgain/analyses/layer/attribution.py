@@ -52,7 +52,7 @@ def _subset_gains(layer: Layer, thresholds: Floats) -> Floats:
         ):
             risk = np.ascontiguousarray(averaged[:, 0].T).reshape(*shape, -1)
             for index, rule in enumerate(scores.values()):
-                tally = rule.take(worlds.part).tally(risk, cuts)
+                tally = rule.take(worlds.part).tally(risk, worlds.mean_risk, cuts)
                 net = benefit(weight @ tally.flagged, weight @ tally.cases, thresholds)
                 gains[:, index, :, number] = (net - clinical)[:, 0]
         return {"gains": gains}

@@ -213,4 +213,4 @@ class Worlds:
         for name in dict.fromkeys(["clinical", *comparators]):
             flagged = (self.comparator(name)[..., None] >= cuts).astype(float)
             tallies[name] = FlagShares(flagged, flagged * self.mean_risk[..., None])
-        return tallies | {name: rule.tally(self.risk, cuts) for name, rule in self.rules.items()}
+        return tallies | {name: rule.tally(self.risk, self.mean_risk, cuts) for name, rule in self.rules.items()}

@@ -79,20 +79,19 @@ class Logits:
         """The part of each cell that a threshold flags."""
         return self.flags(cut)
 
-    def tally(self, risk: Floats, cuts: Floats) -> FlagShares:
-        """What each of the `cuts` flags, under the true `risk` of the cells."""
+    def tally(self, risk: Floats, mean_risk: Floats, cuts: Floats) -> FlagShares:
+        """What each of the `cuts` flags, under the true `risk` of the cells and its mean in each profile."""
         if self.panel.steps.any():
             return self._tally_flags(risk, map(self.shares_flagged, cuts))
         if len(cuts) <= _FEW_CUTS:
-            return self.tally_own(risk, cuts[None, None])
+            return self.tally_own(risk, mean_risk, cuts[None, None])
         return FlagShares(*sums_by_rank(self.base, self._terms, self.stratum, self.probability, risk, cuts))
 
-    def tally_own(self, risk: Floats, cuts: Floats) -> FlagShares:
+    def tally_own(self, risk: Floats, mean_risk: Floats, cuts: Floats) -> FlagShares:
         """The same for a few cuts of each profile's own, (worlds or 1, profiles or 1, cuts)."""
         if self.panel.steps.any():
             return self._tally_flags(risk, map(self.flags, np.moveaxis(cuts, -1, 0)))
-        needed = cuts - self.base[..., None]
-        return FlagShares(*sums_by_cut(needed, self._terms, self.stratum, self.probability, risk))
+        return FlagShares(*sums_by_cut(self.base, self._terms, self.stratum, self.probability, risk, mean_risk, cuts))
 
     def _tally_flags(self, risk: Floats, flags_by_cut: Iterable[Floats]) -> FlagShares:
         flagged = []
@@ -135,9 +134,9 @@ class FixedLogits(Logits):
             start += len(base)
         return np.concatenate(parts)[None]
 
-    def tally(self, risk: Floats, cuts: Floats) -> FlagShares:
+    def tally(self, risk: Floats, mean_risk: Floats, cuts: Floats) -> FlagShares:
         if len(cuts) <= _FEW_CUTS and not (self.bins or self.panel.steps.any()):
-            return super().tally(risk, cuts)
+            return super().tally(risk, mean_risk, cuts)
         if len(cuts) > self.most_cuts:
             return self._tally_flags(risk, map(self.shares_flagged, cuts))
         if cuts.tobytes() not in self._kept:
