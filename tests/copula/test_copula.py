@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import ndtri
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 
 from netgain.analyses.copula.ensemble import sample_ensemble
 from netgain.analyses.copula.fit import fit_structure, residuals
 from netgain.analyses.copula.orthants import orthants
 from netgain.analyses.copula.release import TABLES
 from netgain.analyses.copula.settings import CopulaSettings, ReportedFigures
-from netgain.analyses.copula.structure import repaired, smallest_eigenvalue
+from netgain.analyses.copula.structure import is_sound, repaired, smallest_eigenvalue
 from netgain.analyses.copula.tables import copula_tables, structures_of
 from netgain.analyses.copula.targets import Targets
 from netgain.analyses.copula.tetrachoric import tetrachoric
@@ -116,3 +116,19 @@ def test_thirteen_predictors_and_an_unknown_one_are_refused():
         Targets.of(pd.concat([MODEL, MODEL[2:]]), ReportedFigures(None, None, None))
     with pytest.raises(InputError, match=r"copula\.structures\.own\.rho names 'cmw'"):
         structure(parameters={"rho": {"between": ["cmw", "all"]}})
+
+
+def test_elimination_and_the_smallest_eigenvalue_agree_on_what_is_sound():
+    upper = np.triu(np.random.default_rng(0).uniform(-0.7, 0.7, (500, 5, 5)), 1)
+    matrices = np.eye(5) + upper + upper.transpose(0, 2, 1)
+    expected = np.linalg.eigvalsh(matrices)[:, 0] > 0.001
+    assert 0.1 < expected.mean() < 0.9
+    assert (is_sound(matrices) == expected).all()
+
+
+def test_the_tables_of_the_normal_law_give_scipys_own_integral():
+    margins, rho = np.array([0.3, 1e-7]), -0.6
+    found = orthants(np.array([[1, rho], [rho, 1]]), margins, points=1)  # its one point is the median of each side
+    drawn = norm.ppf([0.35, 0.85])
+    second = norm.cdf((norm.ppf(margins[1]) + rho * drawn) / np.sqrt(1 - rho**2)) * [0.7, 0.3]
+    assert found[3] / found[2] == pytest.approx(second[1] / second[0], rel=1e-4)  # raking moves both alike

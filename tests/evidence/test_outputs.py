@@ -7,11 +7,15 @@ from itertools import combinations
 import matplotlib as mpl
 import pandas as pd
 import pytest
+import yaml
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from netgain.analyses.evidence.check import check
 from netgain.analyses.evidence.figures import forest_plot, prisma_flow
+from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.report import section
+from netgain.analyses.evidence.synthesis import synthesise
+from netgain.core.typed import typed
 from netgain.figures.style import house_style
 from netgain.report.parts import Results
 from netgain.tables.writer import table_bytes
@@ -126,9 +130,11 @@ def test_the_demo_runs_and_a_mismatched_correction_stops_it(study):
     assert not (study.folder / "results/evidence/pooled.csv").exists()
 
 
-def test_the_example_needs_two_small_files(study):
-    study.run("--configfile", ROOT / "config/examples/own_gene.yaml", "--config", "figures={dpi: 60}")
-    effects = study.table("evidence/study_effects")
+def test_the_example_needs_two_small_files(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    config = checked(yaml.safe_load((ROOT / "config/examples/own_gene.yaml").read_text()))
+    tables = synthesise(typed(EvidenceSettings, config["evidence"]), read, 1).tables
+    effects = tables["study_effects"]
     assert list(effects["beta"].iloc[[0, 3, 4]].rpow(2.718281828459045)) == pytest.approx([1.42, 1 / 0.81, 2.3**0.5])
-    assert list(study.table("evidence/pooled")["k"]) == [5]
-    assert study.table("evidence/strand_checks").empty
+    assert list(tables["pooled"]["k"]) == [5]
+    assert tables["strand_checks"].empty

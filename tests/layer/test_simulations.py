@@ -141,3 +141,12 @@ def test_monte_carlo_errors_are_the_spread_over_repeats():
     np.testing.assert_allclose([found["middle"], found["upper"]], np.quantile(values, [0.5, 0.95], axis=0))
     for name in ("middle", "upper", "mean", "share", "sd"):
         assert found[f"{name}_mcse"].mean() == pytest.approx(found[name].std(), rel=0.1)
+
+
+def test_simulated_admissions_are_the_same_whether_they_are_kept_or_drawn_again(monkeypatch):
+    layer = layer_of(small_population(), PANEL, [0.2, 0.3], modifier=Modifier("m", "ill", ratio=2))
+    kept = Enrolled(layer, Enrolment.independent(3000), 40, STREAMS)
+    monkeypatch.setattr("netgain.analyses.layer.interaction._CELLS_KEPT", 0)
+    redrawn = Enrolled(layer, Enrolment.independent(3000), 40, STREAMS)
+    first, *others = (pd.DataFrame(interaction_table(layer, own, STREAMS)) for own in (kept, kept, redrawn, redrawn))
+    assert all(first.equals(other) for other in others)

@@ -83,9 +83,10 @@ def test_editing_one_scenario_reruns_only_that_one(finished):
 
 def test_only_the_ensembles_scenario_waits_for_the_copula(study):
     study.configure(demo_config("cohort", "baseline", "copula", "sweeps"))
-    for name, waits in {"ceiling_published": False, "ceiling_ensemble": True}.items():
-        jobs = study.run("--dry-run", f"results/sweeps/{name}/cells.csv").jobs
-        assert any(job.startswith("copula") for job in jobs) == waits
+    targets = [f"results/sweeps/{name}/cells.csv" for name in ("ceiling_published", "ceiling_ensemble")]
+    jobs = study.run("--dry-run", *targets).output.split("rule sweeps_scenario:")[1:]
+    waits = {"name=ceiling_ensemble" in job: "work/copula/ensemble.pkl" in job.split("output:")[0] for job in jobs}
+    assert waits == {True: True, False: False}
 
 
 def test_an_impossible_scenario_stops_before_any_job(study):
