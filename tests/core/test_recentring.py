@@ -70,3 +70,9 @@ def test_absurd_effects_and_unknown_schemes_are_refused():
         recentre(np.zeros(1), np.ones(1), np.array([0.0, 900]), np.full(2, 0.5), scheme="profile")
     with pytest.raises(InputError, match="'profile' or 'global'"):
         recentre(np.zeros(1), np.ones(1), np.ones(2), np.full(2, 0.5), scheme="stratum")
+
+
+def test_one_shift_is_found_where_every_risk_is_nearly_0_or_1():
+    logit, (_, _, term, probability) = np.array([31.0, -40, 37, 41, -37]), problem(5, 1, worlds=200)
+    shift = recentre(logit, np.ones(5), term, probability, scheme="global")
+    assert (expit((logit + shift)[..., None] + term[:, None]) @ probability).mean(axis=1) == pytest.approx(0.6)

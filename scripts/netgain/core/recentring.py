@@ -15,6 +15,7 @@ from netgain.errors import InputError
 
 _STEP = 5e-5  # Halley's method converges cubically, so the error left after such a step is under its cube
 _NEAR = 0.5  # the largest relative step for which that method is safe
+_ROUNDING = 2e-15  # where every risk is nearly 0 or 1, a miss this small would ask for a large step
 _MAX_PASSES = 500
 _MAX_SPAN = 600  # of the term; beyond it, odds leave the range of a float
 _LANES = 8  # loops over profiles run fastest in multiples of this
@@ -155,7 +156,8 @@ def _improve(sums: Floats, target: Floats, factor: Floats) -> bool:
         risk = sums[0, i]
         rest = sums[1, i]
         slope = sums[2, i]
-        step = (target[i] * rest - risk) * (rest / slope)
+        miss = target[i] * rest - risk
+        step = 0.0 if abs(miss) < _ROUNDING * risk else miss * (rest / slope)
         bend = slope / rest - sums[3, i] / slope
         if abs(step) < _NEAR:
             factor[i] *= 1 + step / (1 + step * bend)
