@@ -83,7 +83,8 @@ def test_the_report_reads_the_demo_and_counts_what_it_cannot_map(demo, reported)
     assert "PTX3 1.35 (0.99 to 1.81; 5 studies)" in part.verdict
     fates = next(e.frame for e in part.exhibits if getattr(e, "name", "") == "rows").set_index("Fate")["Rows"]
     assert (fates.sum(), fates.filter(like="Cannot be mapped").sum()) == (127, 15)
-    assert all(name in " ".join(part.cautions) for name in ("schnetzke_2024_09", "lupianez_2015", "de_boer_2011_03"))
+    named = ("Schnetzke 2024 (row 09)", "Lupianez 2015", "De Boer 2011 (row 03)")
+    assert all(name in " ".join(part.cautions) for name in named)
     assert not part.alarms
     assert not any("Hazard" in caution for caution in part.cautions)  # its fallbacks add no study
 
@@ -122,7 +123,7 @@ def test_the_demo_runs_and_a_mismatched_correction_stops_it(study):
     assert study.table("evidence/draws")["mu"].to_numpy() == pytest.approx(saved["draws"]["mu"].to_numpy(), rel=1e-9)
     assert len(saved["draws"]) == (7 + 4 + 2) * 4000  # primary, donor and the two single-term scenarios
     page = html.unescape((study.folder / "results/report.html").read_text())
-    assert all(caution in page for caution in config["evidence"]["cautions"])
+    assert all(caution.replace("_", " ") in page for caution in config["evidence"]["cautions"])
 
     rows = study.folder / "data/evidence/associations.csv"
     rows.write_text(rows.read_text().replace("C/C+C/G vs G/G", "C/C vs G/G"))

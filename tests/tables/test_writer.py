@@ -49,12 +49,13 @@ def test_a_workbook_keeps_text_as_text_and_has_no_clock_in_it():
     sheet = load_workbook(io.BytesIO(workbook_bytes(sheets)))["s"]
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [("=1+1", "s"), ("#N/A", "s")]
     assert {part.date_time[0] for part in zipfile.ZipFile(io.BytesIO(workbook_bytes(sheets))).infolist()} == {1980}
+    assert load_workbook(io.BytesIO(workbook_bytes(sheets))).properties.modified.year == 2000
 
 
 def test_two_readers_find_every_kind_of_cell_in_a_workbook():
-    row = [" <a> & b ", 0.1 + 0.2, np.float64(1e-300), np.int64(7), True, np.False_, datetime(2020, 2, 29, 6)]
+    row = [" <a> & b ", 0.1234567891, np.float64(1e-300), np.int64(7), True, np.False_, datetime(2020, 2, 29, 6)]
     row += ["past column Z"] * 30
-    content = workbook_bytes({"first": [], "a & b": [[None, "_x0041_\x00"], row]})
+    content = workbook_bytes({"first": [], "a & b": [[None, "_x0041_", "{=1+1}", "<r><t>x</t></r>"], row]})
     assert [cell.value for cell in load_workbook(io.BytesIO(content))["a & b"][2]] == row
     found = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("a & b").to_python()
-    assert (found[0][:2], found[1]) == (["", "_x0041_ "], row)
+    assert (found[0][:4], found[1]) == (["", "_x0041_", "{=1+1}", "<r><t>x</t></r>"], row)

@@ -54,7 +54,7 @@ def for_screen(png: bytes) -> tuple[bytes, str]:
 def _screen_copy(rgba: NDArray[np.uint8]) -> bytes:
     """With fewer pixels and a palette, about an eighth of the bytes."""
     height, width, _ = rgba.shape
-    image = Image.frombuffer("RGBX", (width, height), rgba.data, "raw", "RGBX", 0, 1)
+    image = Image.frombuffer("RGBX", (width, height), rgba, "raw", "RGBX", 0, 1)
     small = image.reduce(max(1, round(width / _SCREEN_PIXELS))).convert("RGB")
     indexed = small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
     # The background is averaged with the palest tints, and would show as grey on the page.

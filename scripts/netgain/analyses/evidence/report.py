@@ -71,10 +71,12 @@ def _source(name: str) -> str:
     >>> _source("tang_2011"), _source("tang_2011_03")
     ('Tang 2011', 'Tang 2011 (row 03)')
     """
-    row = re.fullmatch(r"(?P<study>.+_\d{4}[a-z]?)_(?P<number>\d+)", name)
-    study = row["study"] if row else name
-    words = label(study) if has_label(study) else " ".join(map(capital, label(study).split()))
-    return f"{words} (row {row['number']})" if row else words
+    parts = re.fullmatch(r"(?P<study>.+_\d{4}[a-z]?)(?:_(?P<row>\d+))?", name)
+    if not parts:
+        return label(name)
+    study = label(parts["study"])
+    words = study if has_label(parts["study"]) else " ".join(map(capital, study.split()))
+    return f"{words} (row {parts['row']})" if parts["row"] else words
 
 
 def _side(pooled: pd.DataFrame) -> pd.Series:
