@@ -20,7 +20,7 @@ from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import ROOT, checked, demo_config, read
 
 # Mixtures of sections that no other test takes through the workflow. `make test-examples` runs every config.
-RUN_WHOLE = ["paper_only.yaml", "validate_equation.yaml", "marker_study.yaml"]
+RUN_WHOLE = ["validate_equation.yaml", "marker_study.yaml"]
 # Commands that install something or take minutes. The packaging, demo and cluster tests do what they do.
 ELSEWHERE = [
     "make",
