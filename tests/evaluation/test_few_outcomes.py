@@ -85,3 +85,16 @@ def test_many_rows_of_a_few_patients_show_no_miscalibration(patients, finding):
     data = rows((500, 100, 0.2), (60, 36, 0.2)).assign(id=[*range(500), *(500 + np.arange(60) % patients)])
     found = judged(data.assign(site=np.where(data["id"] < 500, "large", "small")), patient="id", subgroups="site")
     assert found.performance.query("level == 'small' and measure == 'oe_ratio'")["finding"].item() == finding
+
+
+def test_a_lone_event_that_ranks_first_gives_no_certain_auc():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(
+        {"x": rng.normal(size=220), "z": rng.normal(size=220), "site": ["large"] * 200 + ["small"] * 20}
+    )
+    data["y"] = (rng.random(220) < 0.3 + 0.2 * np.sign(data["x"])) & (data["site"] == "large")
+    data.loc[219, ["x", "y"]] = [data["x"][200:].max() + 0.5, True]
+    auc = netgain.compare(data, {"m": "y ~ x + z"}, subgroups="site").performance.query("measure == 'auc'")
+    assert auc["estimate"].iloc[2] == 1
+    assert auc["corrected"].max() <= 1
+    assert auc["lower"].notna().tolist() == [True, True, False]

@@ -25,6 +25,7 @@ CALIBRATED = (0.8, 1.25)
 _NEGLIGIBLE = (0.9, 1 / 0.9)
 _TOPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1.0)
 _BINS = 20
+_FEWEST_TO_RANK = 5
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,19 @@ def performance(
         {"measure": "events", "estimate": events},
     ]
     everyone = scores.group.counts > 0
+    has_few = has_few_outcomes(scores, everyone[:, None])[0]
+    # One event that ranks first has an AUC of 1, and no spread to show how little that means.
+    too_few_to_rank = has_few and has_few_outcomes(scores, everyone[:, None], _FEWEST_TO_RANK)[0]
     strict = interval if looks == 1 else 1 - (1 - interval) / (2 * looks)
     for name, kind in _measures(scores).items():
         estimate = scores.estimate(model, name)
         found = {key: value[0] for key, value in estimate.columns(interval, kind.scale).items()}
-        found |= {end: np.clip(found[end], kind.lowest, kind.highest) for end in ("lower", "upper")}
+        found |= {end: np.clip(found[end], kind.lowest, kind.highest) for end in ("corrected", "lower", "upper")}
+        if name in ("auc", *CONCORDANCES) and too_few_to_rank:
+            found |= {"lower": np.nan, "upper": np.nan}
         lower, upper = estimate.limits(strict, kind.scale)
         finding = _finding(lower[0], upper[0]) if kind.ideally_one else None
-        if finding and has_few_outcomes(scores, everyone[:, None])[0]:
+        if finding and has_few:
             is_fault = name == "oe_ratio" and finding in ("above", "below")
             finding = finding if is_fault and _is_count_off(scores, model, everyone, finding, strict) else "unclear"
         rows.append({"measure": name, **found, "finding": finding})

@@ -149,8 +149,8 @@ def _allowing_for_few(gain: dict[str, Floats], changed: Bools, scores: Scores, s
     return gain | {"lower": lower, "upper": upper}
 
 
-def has_few_outcomes(scores: Scores, within: Bools) -> Bools:
-    """For each column of `within` (cells, k): did under ten patients have the event there, or under ten not?
+def has_few_outcomes(scores: Scores, within: Bools, fewest: int = _FEW) -> Bools:
+    """For each column of `within` (cells, k): did under `fewest` patients have the event there, or so few not?
 
     An interval from the spread of so few is too narrow to go by. A row that was lost to follow-up counts as neither.
     """
@@ -158,7 +158,7 @@ def has_few_outcomes(scores: Scores, within: Bools) -> Bools:
     weights = _weight_of_a_row(scores)[:, None] * within
     patients = scores.patients
     sizes = [patients.counts @ (patients.sums(weights * side) > 0) for side in (event, 1 - event)]
-    return np.minimum(*sizes) < _FEW
+    return np.minimum(*sizes) < fewest
 
 
 def _weight_of_a_row(scores: Scores) -> Floats:
