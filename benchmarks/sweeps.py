@@ -105,7 +105,8 @@ def compile_seconds():
     """What the first job pays over a later one."""
     script = "from sweeps.scenarios import sweep; sweep({'n_loci': 2, 'odds_ratio': 2, 'raf': 0.3, 'sigma': 0.1})"
     with tempfile.TemporaryDirectory() as cache:
-        environment = ENVIRONMENT | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": os.fspath(ROOT / "tests")}
+        folders = os.pathsep.join(str(ROOT / name) for name in ("scripts", "tests"))
+        environment = ENVIRONMENT | {"NUMBA_CACHE_DIR": cache, "PYTHONPATH": folders}
         cold, warm = (
             children_cpu(lambda: subprocess.run([sys.executable, "-c", script], env=environment, check=True))[0]
             for _ in range(2)

@@ -6,7 +6,6 @@ Arrays run over (worlds, profiles, classes). What is the same in every world has
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from netgain.core.arrays import Bools, Floats, Ints, batches
 from netgain.core.population import Population
 from netgain.core.recentring import recentre
 
-Measures = dict[Any, Floats]
+Measures = dict[str | tuple[str, ...], Floats]
 
 _FLAGS_KEPT = 25_000_000
 _CHUNK = 120_000
