@@ -38,6 +38,11 @@ def run(frame, folder, **settings):
     return Run({"data": str(folder / "rows.csv"), "decision": decision, **defaults, **settings})
 
 
+def gains(found):
+    """`added_value`, without the cost of the other tables."""
+    return found.judge.verdict_tables()["added_value"]
+
+
 @pytest.fixture(scope="module")
 def gaps():
     models = {"formulas": {"full": FORMULA}, "equations": {"given": GIVEN}}
@@ -124,8 +129,8 @@ def test_results_ignore_the_order_of_rows_and_the_patients_ids(tmp_path, per_pat
     shuffled = data.sample(frac=1, random_state=1).assign(patient=lambda own: 5000 - own.patient)
     settings = {"patient": "patient", "impute": FEW | {"per_patient": per_patient}}
     first, second = (run(frame, tmp_path, **settings) for frame in (data, shuffled))
-    for table in ("coefficients", "added_value"):
-        pd.testing.assert_frame_equal(first[table], second[table], rtol=1e-6)
+    pd.testing.assert_frame_equal(first["coefficients"], second["coefficients"], rtol=1e-6)
+    pd.testing.assert_frame_equal(gains(first), gains(second), rtol=1e-6)
 
 
 def test_a_noise_marker_that_is_mostly_missing_gains_nothing(tmp_path):
@@ -145,7 +150,7 @@ def test_a_real_marker_gains_where_it_was_measured(tmp_path):
     data = study(rng, 3000, coefficients=TRUTH | {"marker": 1.5})
     data["marker"] = data.marker.mask(rng.random(3000) < 0.4)
     found = run(data, tmp_path, bootstrap=40, impute={"imputations": 20})
-    direction = found["added_value"].set_index("level").direction
+    direction = gains(found).set_index("level").direction
     assert direction[["all", "yes"]].tolist() == ["gain", "gain"]
     assert direction["no"] != "gain"
     assert found["comparisons"].p.item() < 1e-6
@@ -190,7 +195,13 @@ def test_an_external_sample_is_imputed_by_itself_and_without_its_outcome(tmp_pat
     risks = []
     for outcome in (elsewhere.y, rng.permutation(elsewhere.y)):
         elsewhere.assign(y=outcome).to_csv(tmp_path / "elsewhere.csv", index=False)
-        found = run(study(rng, 2000), tmp_path, validate_on={"b": str(tmp_path / "elsewhere.csv")}, impute={})
+        found = run(
+            study(rng, 2000),
+            tmp_path,
+            validate_on={"b": str(tmp_path / "elsewhere.csv")},
+            formulas={"full": FULL},
+            impute={"iterations": 4},
+        )
         cells = found.analysis.samples["b"].cells
         risks.append(equation_of(TRUTH).risks(cells).risk[0][cells.cell])
     complete = elsewhere.notna().all(axis=1)
@@ -198,6 +209,11 @@ def test_an_external_sample_is_imputed_by_itself_and_without_its_outcome(tmp_pat
     change = (risks[0] - risks[1])[~complete]
     assert abs(np.corrcoef(change, elsewhere.y[~complete])[0, 1]) < 0.12  # three standard errors
     assert found["imputation_summary"]["sample"].tolist() == ["b"]
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return netgain.fit(simulated(8, 1500), FULL, impute=FEW).coefficients
 
 
 @pytest.mark.parametrize(
@@ -209,13 +225,18 @@ def test_an_external_sample_is_imputed_by_itself_and_without_its_outcome(tmp_pat
         ("refit", TRUTH | {"x2": -0.4}),
     ],
 )
-def test_updating_finds_what_is_wrong_with_an_equation(tmp_path, method, equation):
+def test_updating_finds_what_is_wrong_with_an_equation(tmp_path, fitted, method, equation):
     found = run(
-        simulated(8, 1500), tmp_path, formulas={}, outcome="y", equations={"old": equation}, impute={"imputations": 20}
+        simulated(8, 1500),
+        tmp_path,
+        formulas={},
+        outcome="y",
+        equations={"old": equation},
+        impute={"imputations": 20, "iterations": 4},
+        bootstrap=5,
     )
     assert found["updating"].query("chosen").method.item() == method
     updated = found["updated_equation"].coefficient.to_numpy()
-    fitted = netgain.fit(simulated(8, 1500), FULL, impute=FEW).coefficients
     assert (np.abs(updated - list(TRUTH.values())) < 3 * fitted.se).all()
     if method == "refit":  # it is the formula's own pooled fit, but for the noise of the imputations
         assert (np.abs(updated - fitted.estimate) < fitted.se).all()
@@ -262,7 +283,7 @@ def test_the_api_gives_the_workflows_numbers(tmp_path):
     data = simulated(12).round(6)
     found = run(data, tmp_path)
     compared = netgain.compare(data, {"base": BASE, "full": FULL}, impute=FEW, bootstrap=20, thresholds=[0.2])
-    assert compared.added_value.corrected.to_numpy() == pytest.approx(found["added_value"].corrected.to_numpy())
+    assert compared.added_value.corrected.to_numpy() == pytest.approx(gains(found).corrected.to_numpy())
     fitted = netgain.fit(data, FULL, impute=FEW)
     pd.testing.assert_frame_equal(fitted.coefficients, compared.models["full"].coefficients)
     assert fitted.missing["missing"].missing.sum() == data.isna().sum().sum()
