@@ -4,7 +4,8 @@ from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.models import judging, study
 from netgain.analyses.models.complete_cases import TABLES, complete_case_tables
-from netgain.analyses.models.settings import CompareSettings, FitSettings, JudgeSettings, step_settings
+from netgain.analyses.models.settings import step_settings
+from netgain.analyses.models.settings_typed import CompareSettings, FitSettings, JudgeSettings
 from netgain.core.typed import typed
 from netgain.evaluation import indices, resamples
 from netgain.evaluation.evaluate import evaluate
@@ -18,7 +19,7 @@ class Run:
     def __init__(self, settings, **sections):
         self.config = checked({"models": {"a": settings}, **sections})
         self.settings = {step: values["a"] for step, values in step_settings(self.config).items()}
-        fit = FitSettings(**self.settings["fit"])
+        fit = typed(FitSettings, self.settings["fit"])
         cohort = (
             None if fit.data else prepare_cohort(typed(CohortSettings, self.config["cohort"]), read, bytes(32)).cohort
         )
@@ -28,7 +29,7 @@ class Run:
 
     @property
     def judge(self):
-        return judging.Judge.of(self.analysis, JudgeSettings(**self.settings["validate"]))
+        return judging.Judge.of(self.analysis, typed(JudgeSettings, self.settings["validate"]))
 
     def __getitem__(self, name):
         if name not in self._tables and name in judging.COLUMNS:
@@ -36,7 +37,7 @@ class Run:
         elif name not in self._tables and name in TABLES:
             self._tables |= complete_case_tables(self.judge)
         elif name not in self._tables:
-            self._tables |= study.comparison_tables(self.analysis, CompareSettings(**self.settings["compare"]))
+            self._tables |= study.comparison_tables(self.analysis, typed(CompareSettings, self.settings["compare"]))
         return self._tables[name]
 
 

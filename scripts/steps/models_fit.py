@@ -1,10 +1,11 @@
 from netgain.analyses.models.release import equations_text
-from netgain.analyses.models.settings import FitSettings
+from netgain.analyses.models.settings_typed import FitSettings
 from netgain.analyses.models.study import fit_analysis, model_tables
+from netgain.core.typed import typed
 from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
-    settings = FitSettings(**step.settings)
+    settings = typed(FitSettings, step.settings)
     analysis = fit_analysis(settings, step.read, step.load("cohort") if step.input.cohort else None)
     for warning in analysis.warnings:
         step.warn(f"models.{step.wildcards.name}: {warning}")

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from netgain.analyses.evidence.check import check
 from netgain.analyses.evidence.figures import forest_plot, prisma_flow
 from netgain.analyses.evidence.options import EvidenceSettings
-from netgain.analyses.evidence.report import section
+from netgain.analyses.evidence.report import SETTINGS, section
 from netgain.analyses.evidence.synthesis import synthesise
 from netgain.core.typed import typed
 from netgain.figures.style import house_style
@@ -71,7 +71,7 @@ def reported(tmp_path, monkeypatch):
             (tmp_path / f"results/evidence/{name}.csv").write_bytes(table_bytes(frame))
         files = [f"results/evidence/{name}" for name in ("forest.png", *(f"{name}.csv" for name in tables))]
         settings = {"interval": 0.9, "prior": {"mu_sd": 1, "tau_scale": 0.5}, "cautions": []}
-        return section(Results("evidence", None, files, settings, False))
+        return section(Results("evidence", None, files, typed(SETTINGS, settings), False))
 
     return build
 

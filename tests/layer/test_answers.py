@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from cohorts import configured, export, refitted
 from layer.building import tables_of
-from netgain.analyses.layer.plan import plan_scenarios
+from netgain.analyses.layer.plan import typed_plans
 from netgain.analyses.layer.report_answers import Headline
 from netgain.analyses.layer.sources import Clinical
 from netgain.analyses.sweeps.clinical import ClinicalRules
@@ -24,7 +24,7 @@ YES_NO = {"terms": {"marker": {"prevalence": 0.3}}, "effects": {"guess": {"fixed
 def answered(config):
     cohort, _, equations = refitted(config, resamples=50)
     tables = tables_of(config, Clinical(cohort, equations, None))
-    headline = Headline(tables, next(iter(plan_scenarios(checked(config)).values())))
+    headline = Headline(tables, next(iter(typed_plans(checked(config)).values())))
     return tables, tables["gain"].query("score == 'realised'"), headline.reaches(), (cohort, equations)
 
 

@@ -136,7 +136,7 @@ def test_the_comparison_can_come_out_each_way(found, margin, agreement, words):
     measured = pd.DataFrame(own | {"direction": "gain" if found > margin else "unclear", "verdict": "uncertain"}, [0.1])
     table = found_table(link, {"gain": gain}, measured, 0.9)
     assert table["agreement"].tolist() == [agreement]
-    assert words in answer(table, {"a": vars(link)}).sentence
+    assert words in answer(table, {"a": link}).sentence
 
 
 def test_the_example_holds_its_own_simulation():

@@ -10,8 +10,6 @@ from netgain.analyses.layer.plan import power_variants
 from netgain.analyses.layer.power import size_needed
 from netgain.analyses.layer.report_power import answer
 
-SETTINGS = {"target": 0.8, "interval": 0.95}
-
 
 def test_power_is_that_of_whole_studies_whose_intervals_cover_the_predicted_gain(tmp_path):
     case, count = blood_test(1.1, (800,), tests_per_case=40), 60
@@ -36,7 +34,7 @@ def test_a_large_study_has_the_power_of_a_test_of_the_mean_gain(tmp_path):
 def answered(scenario):
     variants = power_variants(scenario.plan)
     table = pd.concat(pd.DataFrame(scenario.power(variant)).assign(truth=variant.truth) for variant in variants)
-    return table, answer(table, variants[0].truth, SETTINGS)
+    return table, answer(table, variants[0].truth, scenario.plan.power)
 
 
 def test_no_size_shows_the_gain_of_a_useless_marker_but_some_size_rules_it_out(tmp_path):

@@ -7,7 +7,8 @@ from layer.building import saved, tables_of
 from netgain.analyses.layer.columns import DRAWN, TEXT
 from netgain.analyses.layer.figures import FIGURES, Tables
 from netgain.analyses.layer.plan import figures_of, plan_scenarios, typed_plans
-from netgain.analyses.layer.report import section
+from netgain.analyses.layer.report import SETTINGS, section
+from netgain.core.typed import typed
 from netgain.figures.export import render
 from netgain.report.parts import Results
 from netgain.tables.writer import table_bytes
@@ -35,7 +36,8 @@ def report(tmp_path, monkeypatch):
             (folder / f"{name}.csv").write_bytes(table_bytes(table))
         figures = figures_of(typed_plans(checked(config)))
         files = [f"results/layer/{name}" for name in (*(f"{n}.csv" for n in tables), *(f"{n}.png" for n in figures))]
-        results = Results("layer", None, files, {"plans": plans, "figures": figures}, synthetic=False)
+        settings = typed(SETTINGS, {"plans": plans, "figures": figures, "links": {}})
+        results = Results("layer", None, files, settings, synthetic=False)
         read = {name: results.table(name, text=TEXT) for name in DRAWN}
         for name, scenario in figures.items():
             (image,) = render(lambda n=name, s=scenario: FIGURES[n](Tables(s, **read)), ["png"], width_in=7, dpi=90)

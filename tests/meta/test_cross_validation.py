@@ -246,7 +246,7 @@ def test_a_given_equation_is_judged_as_it_is_and_named(way, export, validate, tm
     }[way]
     counts = validate(export, "hospital", **keys).counts[COUNTS]
     np.testing.assert_array_equal(counts, counted(export, export["hospital"], export["score"]))
-    assert judged(vars(validate.settings.from_cohort)) == name
+    assert judged(validate.settings.from_cohort) == name
     assert validate.tables["pooled_performance"].query("measure == 'auc'")["upper"].item() < 0.5
 
 

@@ -9,9 +9,11 @@ from numpy.testing import assert_allclose
 
 import netgain
 from browser import Browser
+from netgain.analyses.models.settings_typed import CurveDisplay
 from netgain.analyses.paper.figures_scales import nomogram
 from netgain.analyses.paper.instruments import prevalence_shift
 from netgain.analyses.paper.report_calculator import calculator
+from netgain.core.typed import typed
 from netgain.release.rounding import RISK_TOLERANCE
 from netgain.report.page import calculator_html
 
@@ -88,7 +90,7 @@ def test_a_given_equation_has_its_own_risks(paper, patients, shown, options):
 
 def test_case_control_risks_are_at_the_given_prevalence(paper, patients, shown):
     run = paper(patients, "y ~ age + smoker", decision={"mark": [0.05], "prevalence": 0.02})
-    shift = prevalence_shift(run["samples"], run.settings["figures"]["curves"])
+    shift = prevalence_shift(run["samples"], typed(CurveDisplay, run.settings["figures"]["curves"]))
     model = run.models["m"]
     expected = model.risks_in(model.fit.as_batch(), patients[:9]).risk[0]
     assert expected.max() < 0.1

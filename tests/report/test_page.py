@@ -30,7 +30,7 @@ from netgain.report.answers import Answer, Gain
 from netgain.report.gain_chart import gain_chart
 from netgain.report.opening import opening
 from netgain.report.page import report_html
-from netgain.report.parts import Listing, Results, Section, relabel
+from netgain.report.parts import Listing, ReportSettings, Results, Section, relabel
 from netgain.report.references import identity, in_full, works
 from netgain.report.terms import formula_words
 from netgain.report.wording import worded
@@ -39,9 +39,13 @@ from support import ROOT
 LABELS = {"crp": "CRP", "age": "Age (years)", "SCORE_4": "Prior disease", "stage": "Stage", "row": "admission"}
 
 
-def part(kind, *, synthetic=False, settings=None, **keys):
+class OfAnotherFile(ReportSettings):
+    of_cohort = False
+
+
+def part(kind, *, synthetic=False, of_cohort=True, **keys):
     keys = {"title": kind, "verdict": "", "exhibits": [], "methods": "", "answers": {kind: "Yes."}} | keys
-    return Results(kind, None, [], settings or {}, synthetic), Section(**keys)
+    return Results(kind, None, [], ReportSettings() if of_cohort else OfAnotherFile(), synthetic), Section(**keys)
 
 
 def page(*sections):
@@ -171,7 +175,7 @@ def test_the_cohort_leads_and_background_is_folded():
 
     kinds = ["dca", "evidence", "layer", "sweeps", "models", "meta"]
     assert order(*map(part, kinds)) == [["models", "layer", "sweeps", "dca", "meta"], ["evidence"]]
-    elsewhere = [part("models", synthetic=True, settings={"other_data": True}), part("meta")]
+    elsewhere = [part("models", synthetic=True, of_cohort=False), part("meta", of_cohort=False)]
     assert order(*elsewhere, part("dca", synthetic=True)) == [["dca", "meta", "models"], []]
     assert order(part("kinetics")) == [["kinetics"], []]
     layer = part("layer", answers={"first": Answer("Yes."), "detail": "1 to 2.", "second": Answer("No.")})

@@ -11,7 +11,7 @@ from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.frontiers import SUMMARY_COLUMNS, frontiers, summary
 from netgain.analyses.sweeps.options import PolygenicSettings, ScenarioSettings
 from netgain.analyses.sweeps.polygenic import polygenic_tables
-from netgain.analyses.sweeps.report import section
+from netgain.analyses.sweeps.report import SETTINGS, section
 from netgain.analyses.sweeps.scenario import run_scenario
 from netgain.core.mcid import Mcid
 from netgain.core.typed import typed
@@ -47,7 +47,9 @@ def reported(sweeps, **dca):
         "estimated": derived["estimated"],
         "mcid": derived["mcid"],
     }
-    return section(Results("sweeps", None, [f"results/sweeps/{file}" for file in files], settings, False))
+    return section(
+        Results("sweeps", None, [f"results/sweeps/{file}" for file in files], typed(SETTINGS, settings), False)
+    )
 
 
 @pytest.mark.parametrize(

@@ -21,4 +21,6 @@ rule sample_size_tables:
 rule sample_size:
     """The sample-size section."""
     input:
-        publish("sample_size", rules.sample_size_tables.output, settings=CONFIG["sample_size"], synthetic=False),
+        publish(
+            "sample_size", rules.sample_size_tables.output, settings={"plans": CONFIG["sample_size"]}, synthetic=False
+        ),

@@ -12,5 +12,6 @@ Beside its statistics, a section may hold:
 `figures.py`
     Figures, drawn from the section's tables.
 `report.py`
-    `section(results)` gives the verdict, exhibits, cautions and methods.
+    `section(results)` gives the verdict, exhibits, cautions and methods. `SETTINGS` is the class of
+    `results.settings`.
 """

@@ -7,6 +7,7 @@ from typing import Any
 from netgain.analyses.models.analysis import Candidates
 from netgain.api.arguments import require_known
 from netgain.errors import InputError
+from netgain.sample.impute_settings import ImputeSettings
 from netgain.sample.imputing import Imputing
 
 _RANGES = {"imputations": (5, 200), "iterations": (2, 200)}
@@ -37,4 +38,4 @@ def imputing_of(
     if given["per_patient"] and not patient:
         raise InputError("impute['per_patient'] needs `patient`, the column of their ids.")
     require_known(given["per_patient"], [*candidates.variables, *given["auxiliary"]])
-    return candidates.imputing(given | {"seed": seed}) if incomplete == "impute" else None
+    return candidates.imputing(ImputeSettings(**given, seed=seed)) if incomplete == "impute" else None

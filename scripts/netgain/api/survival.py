@@ -32,7 +32,7 @@ def endpoint_of(
     problems += equation_problems(section["survival"], (f"The equation {name}" for name in candidates.equations))
     if problems:
         raise InputError("\n".join(problems))
-    return Endpoint.of(section["survival"]) if section["survival"] else None
+    return Endpoint.from_config(section["survival"]) if section["survival"] else None
 
 
 def _checked(survival: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,8 @@ def typed(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     """The dataclass `kind`, with each field taken from the key of its name. Other keys are passed over.
 
     A field whose type is a dataclass is filled in the same way, also inside a `Sequence`, a `Mapping` or a union. Of
-    several dataclasses in a union, the first is taken whose required fields are all given.
+    several dataclasses in a union, the first is taken whose required fields are all given. A class whose fields are
+    not simply its keys reads them itself, in a class method `from_config`.
 
     Examples
     --------
@@ -29,6 +30,8 @@ def typed(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     >>> typed(Study, {"samplers": {"a": {"chains": 4}, "b": None}, "other": 1})
     Study(samplers={'a': Sampler(chains=4), 'b': None})
     """
+    if from_config := getattr(kind, "from_config", None):
+        return from_config(values)
     hints = _hints(kind)
     return kind(**{key: _converted(hints[key], values[key]) for key in keys_of(kind) if key in values})
 

@@ -20,7 +20,9 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.threads import THREADS
+from netgain.core.typed import typed
 from netgain.errors import QUIET, InputError, InputWarning, explain
+from netgain.figures.settings import FigureSettings
 from netgain.files import portable, sha256, stage
 from netgain.release.declaration import UndeclaredError, declared
 from netgain.release.folders import EXACT, SHARED, is_shared
@@ -155,10 +157,9 @@ class Step:
     def _stage_figure(self, paths: Sequence[str], draw: Callable[[], Any]) -> None:
         from netgain.figures.export import render
 
-        style = {key: self.settings["figures"][key] for key in ("width_in", "dpi", "labels")}
-        style["horizon"] = self.settings["figures"].get("horizon")
+        settings = typed(FigureSettings, self.settings)
         formats = list(dict.fromkeys(Path(path).suffix[1:] for path in paths))
-        images = render(draw, formats, simulated=self.settings["simulated"], **style)
+        images = render(draw, formats, simulated=settings.simulated, **vars(settings.figures))
         for kind, image in zip(formats, images, strict=True):
             self._stage([path for path in paths if path.endswith(f".{kind}")], image)
 

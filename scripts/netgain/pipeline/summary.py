@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from netgain.pipeline.ending import Summary, Verdict
-from netgain.report.opening import Asked, is_of_cohort, opening
+from netgain.report.opening import Asked, opening
 from netgain.report.parts import Results, Section
 
 _MOST_ASKED = 6
@@ -17,7 +17,7 @@ def summarise(sections: Sequence[tuple[Results, Section]]) -> Summary:
 
     def verdict(asked: Asked) -> Verdict:
         # A sentence repeats its question. Among many, it says more to name the analysis of another file.
-        by_title = len(leading) > _MOST_ASKED and not is_of_cohort(asked.results)
+        by_title = len(leading) > _MOST_ASKED and not asked.results.settings.of_cohort
         name = asked.title if times_asked[asked.question] > 1 and not by_title else None
         notes = "; ".join(filter(None, [name, "simulated data" if asked.results.synthetic else None]))
         heading = asked.title if by_title else asked.question

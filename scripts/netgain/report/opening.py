@@ -43,16 +43,9 @@ def opening(sections: Sequence[tuple[Results, Section]]) -> tuple[list[Asked], l
     return (shown, folded + background) if shown else (background, [])
 
 
-def is_of_cohort(results: Results) -> bool:
-    """False for an analysis of a file of its own."""
-    if results.kind == "meta":
-        return bool(results.settings.get("from_cohort"))
-    return not results.settings.get("other_data")
-
-
 def _rank(results: Results) -> tuple[bool, bool, int]:
     """The cohort is the study's subject. Among the other files, real patients come before simulated ones."""
-    return not is_of_cohort(results), results.synthetic, _LEADING.index(results.kind)
+    return not results.settings.of_cohort, results.synthetic, _LEADING.index(results.kind)
 
 
 def _asked(results: Results, section: Section) -> list[Asked]:

@@ -14,8 +14,9 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from netgain.core.typed import typed
 from netgain.figures.png import for_screen
-from netgain.labels import for_other_data, labelled
+from netgain.labels import labelled
 from netgain.report.gain_chart import gain_chart
 from netgain.report.horizon import at_horizon
 from netgain.report.opening import opening
@@ -36,12 +37,11 @@ def build_sections(
     """Each analysis's section, written from the copy of its tables in `folder` and worded with the `labels`."""
     sections = []
     for entry in published:
-        results = Results(**entry, root=folder)
-        words = labels or {}
-        if results.kind == "models" and results.settings["other_data"]:
-            words = for_other_data(words, results.settings["outcome"])
-        with labelled(words):
-            section = import_module(f"netgain.analyses.{results.kind}.report").section(results)
+        report = import_module(f"netgain.analyses.{entry['kind']}.report")
+        settings = typed(report.SETTINGS, entry["settings"])
+        results: Results = Results(**{**entry, "settings": settings}, root=folder)
+        with labelled(settings.words(labels or {})):
+            section = report.section(results)
             sections.append((results, worded(at_horizon(section, results.horizon))))
     return sections
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
@@ -105,7 +105,24 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Results:
+class ReportSettings:
+    """The settings that a section reads. Its `report.py` names a subclass as `SETTINGS`, which `publish` fills."""
+
+    @property
+    def of_cohort(self) -> bool:
+        """False for an analysis of a file of its own."""
+        return True
+
+    def words(self, study_labels: Mapping[str, str]) -> Mapping[str, str]:
+        """The labels that apply to this section."""
+        return study_labels
+
+
+Settings_co = TypeVar("Settings_co", bound=ReportSettings, covariant=True)
+
+
+@dataclass(frozen=True)
+class Results(Generic[Settings_co]):
     """What a section may read: its declared files and its settings. `name` is that of a named analysis.
 
     A section is written once for each copy of its tables, and `root` is that copy's folder. With a time-to-event
@@ -115,7 +132,7 @@ class Results:
     kind: str
     name: str | None
     files: list[str]
-    settings: Mapping[str, Any]
+    settings: Settings_co
     synthetic: bool
     min_cell: int = 1
     root: str = SHARED

@@ -1,11 +1,11 @@
 """How a sample with gaps is imputed: the plan, and the cells that carry it out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from math import ceil
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -19,47 +19,44 @@ from netgain.outcomes.risks import Risks
 from netgain.regression.design import Design, Encoding
 from netgain.regression.formula import Formula, Term
 from netgain.sample.cells import Cells, Patients
+from netgain.sample.impute_settings import ImputeSettings
 from netgain.sample.levels import Levels
 
 _FEWEST_BY_DEFAULT = 20
 
 
 @dataclass(frozen=True)
-class Imputing:
-    """The plan.
+class Imputing(ImputeSettings):
+    """The plan: the settings, with what the models read.
 
     Attributes
     ----------
     terms
         Those of every formula and equation. Their variables are the ones that may have gaps.
-    risk_columns, auxiliary
-        Further columns that inform the imputations. A row without a risk is never used.
+    risk_columns
+        Given risks, which inform the imputations. A row without a risk is never used.
     factors
         Columns of numbers that are categories, though no term or list of levels says so.
-    imputations
-        By default the percentage of incomplete rows, and at least 20.
     """
 
     terms: Sequence[Term]
     risk_columns: Sequence[str] = ()
-    auxiliary: Sequence[str] = ()
-    per_patient: Sequence[str] = ()
     factors: Sequence[str] = ()
-    imputations: int | None = None
-    iterations: int = 10
-    seed: int = 1
 
     @classmethod
     def of(
-        cls, impute: Mapping[str, Any] | None, terms: Sequence[Term], risk_columns: Sequence[str] = ()
-    ) -> Self | None:
-        """From the keys of the config's `impute` and the `seed`. None, for no imputation, stays None."""
-        if impute is None:
-            return None
+        cls,
+        impute: ImputeSettings,
+        terms: Sequence[Term],
+        risk_columns: Sequence[str] = (),
+        factors: Sequence[str] = (),
+    ) -> Self:
+        """The plan for these terms. A column that a model reads is not auxiliary, and one that is unread is ignored."""
         read = {*risk_columns, *(term.variable for term in terms)}
-        auxiliary = [name for name in impute.get("auxiliary", ()) if name not in read]
-        per_patient = [name for name in impute.get("per_patient", ()) if name in {*read, *auxiliary}]
-        return cls(terms, risk_columns, **{**impute, "auxiliary": auxiliary, "per_patient": per_patient})
+        auxiliary = [name for name in impute.auxiliary if name not in read]
+        per_patient = [name for name in impute.per_patient if name in {*read, *auxiliary}]
+        own = replace(impute, auxiliary=auxiliary, per_patient=per_patient)
+        return cls(terms, risk_columns, factors, **vars(own))
 
     @property
     def predictors(self) -> list[str]:

@@ -36,7 +36,7 @@ class Endpoint:
     key: str = "survival"
 
     @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> Self:
+    def from_config(cls, settings: Mapping[str, Any]) -> Self:
         time = settings["time"]
         event, competing, censored = (_as_tuple(settings.get(name)) for name in _LISTS)
         return cls(

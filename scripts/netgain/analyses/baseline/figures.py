@@ -1,11 +1,15 @@
 """Figures of the refit."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from netgain.figures.calibration import Calibration, draw_calibration, top_of
 from netgain.figures.forest import forest, with_limits
+from netgain.figures.settings import IntervalFigureSettings
 from netgain.figures.style import (
     BLUE,
     VERMILION,
@@ -15,6 +19,13 @@ from netgain.figures.style import (
     point,
     words,
 )
+
+
+@dataclass(frozen=True)
+class BaselineFigureSettings(IntervalFigureSettings):
+    """With the `thresholds` that the calculator offers."""
+
+    thresholds: Sequence[float]
 
 
 def coefficients(table: pd.DataFrame, interval: float) -> Figure:

@@ -123,7 +123,7 @@ def _require_ids(table: Table, layout: Layout, extracted: Extract) -> None:
 
 
 def _outcome(table: Table, layout: Layout) -> tuple[Floats, TimeToEvent | None]:
-    if not (endpoint := layout.endpoint):
+    if not (endpoint := layout.survival):
         return np.asarray(read_column(table, layout.outcome, Use.YES_NO, layout.codebook).values, dtype=float), None
     time, status = read_follow_up(table, layout.outcome, endpoint, layout.codebook)
     timed = TimeToEvent.of(layout.outcome, np.nan_to_num(time), np.nan_to_num(status), endpoint)

@@ -36,9 +36,7 @@ def imputed(cohort: Cohort, settings: CohortSettings) -> Cohort:
         *(Term(name) for name in observed.columns if name not in formula.variables),
     ]
     try:
-        plan = Imputing.of(settings.imputing, terms)
-        assert plan is not None
-        plan = replace(plan, factors=cohort.coded)
+        plan = Imputing.of(settings.imputing, terms, factors=cohort.coded)
         plain = cohort_sample(cohort)
         data = plain.data.assign(**cohort_columns(cohort, plan.auxiliary))
         sample = replace(plain, everyone=data, data=data).imputed_by(plan)

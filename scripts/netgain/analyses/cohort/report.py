@@ -1,11 +1,13 @@
 """The cohort in the report."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from netgain.analyses.cohort.report_join import Joins
 from netgain.labels import capital, rows, the_outcome
 from netgain.report.missing import AT_RANDOM, Missing
-from netgain.report.parts import Listing, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, ReportSettings, Results, Section, number, percent, relabel
 
 _STEPS = {
     "rows_read": "Rows read",
@@ -16,6 +18,18 @@ _STEPS = {
     "events": "Events",
     "imputed": "Analysed with a predictor imputed",
 }
+
+
+@dataclass(frozen=True)
+class CohortReportSettings(ReportSettings):
+    """The columns of ids, and what is done with `incomplete` rows."""
+
+    patient: str | None
+    admission: str | None
+    incomplete: str
+
+
+SETTINGS = CohortReportSettings
 
 
 def _verdict(count: pd.Series, about: str, horizon: str | None, *, by_patient: bool) -> str:
@@ -31,7 +45,7 @@ def _verdict(count: pd.Series, about: str, horizon: str | None, *, by_patient: b
     return f"{size} {about}{number(count['events'])} ({share}) had {the_outcome()}."
 
 
-def section(results: Results) -> Section:
+def section(results: Results[CohortReportSettings]) -> Section:
     flow = results.table("flow")
     count = flow.set_index("step")["count"]
     cautions = ["Pseudonymised is not anonymous. Have the results checked before they leave your institution."]
@@ -40,9 +54,9 @@ def section(results: Results) -> Section:
     missing = Missing(results)
     imputes = "imputed" in count
     cautions[:0] = [*warnings["warning"][~is_alarm], *[AT_RANDOM] * len(missing.summary)]
-    if results.settings["incomplete"] == "impute":
+    if results.settings.incomplete == "impute":
         flow = flow.replace({"step": {"incomplete": "Removed: outcome missing"}})
-    by_patient = bool(results.settings["patient"])
+    by_patient = bool(results.settings.patient)
     if (lost := count["incomplete"]) > 0:
         share = percent(lost / count["rows_read"], 2)
         cautions.insert(
@@ -98,7 +112,7 @@ def section(results: Results) -> Section:
         paper=[results.picture("flow", f"From the export to the cohort. {results.rounding_note}".strip())],
         cautions=[*joins.cautions(), *cautions],
         alarms=list(warnings["warning"][is_alarm]),
-        methods=_methods(set(used["treatment"]), merged=bool(results.settings["admission"]), imputes=imputes)
+        methods=_methods(set(used["treatment"]), merged=bool(results.settings.admission), imputes=imputes)
         + joins.methods()
         + "".join(f" {sentence}" for sentence in missing.how_imputed()),
     )

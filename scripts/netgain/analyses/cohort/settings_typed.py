@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from netgain.sample.codebook import Codebook, Declared
+from netgain.sample.impute_settings import ImputeSettings
 from netgain.survival.endpoint import Endpoint
 
 
@@ -59,7 +59,7 @@ class SecondFile:
 
 @dataclass(frozen=True)
 class Layout:
-    """Which column of the export is what, and the baseline's formula. `endpoint` is `survival` in typed form."""
+    """Which column of the export is what, and the baseline's formula."""
 
     outcome: str
     predictors: Mapping[str, str]
@@ -76,11 +76,7 @@ class Layout:
     levels: Mapping[str, Sequence[str]]
     incomplete: str
     formula: str | None
-    survival: Mapping[str, Any] | None
-
-    @property
-    def endpoint(self) -> Endpoint | None:
-        return Endpoint.of(self.survival) if self.survival else None
+    survival: Endpoint | None
 
     @property
     def codebook(self) -> Codebook:
@@ -114,7 +110,7 @@ class Layout:
         """Every column that is read, and what is done with it."""
         treatments = {condition.column: "flag" for flag in self.flags.values() for condition in flag}
         treatments |= {
-            **dict.fromkeys(self.endpoint.time if self.endpoint else (), "follow-up time"),
+            **dict.fromkeys(self.survival.time if self.survival else (), "follow-up time"),
             **self.keep,
             **dict.fromkeys(self.predictors.values(), "predictor"),
             self.outcome: "outcome",
@@ -125,11 +121,11 @@ class Layout:
 
 @dataclass(frozen=True)
 class CohortSettings(Layout):
-    """The layout, with the files and the checks. `imputing` is for `Imputing.of`, and None if rows are dropped."""
+    """The layout, with the files and the checks. `imputing` is None if rows are dropped."""
 
     data: str
     key: str
     join: Mapping[str, Join]
     expect: Mapping[str, int]
     reconcile: SecondFile | None
-    imputing: Mapping[str, Any] | None
+    imputing: ImputeSettings | None

@@ -1,15 +1,24 @@
 """Figures of the copula."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from netgain.figures.forest import forest, forest_height
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import INK, REFERENCE, legend_below, line, panels, point, words
 
 _TARGETS = {"prevalence": "Prevalence", "auc": "AUC"}
+
+
+@dataclass(frozen=True)
+class CopulaFigureSettings(FigureSettings):
+    """With the `structure` of the ensemble."""
+
+    structure: str
 
 
 def z_scores(targets: pd.DataFrame) -> Figure:

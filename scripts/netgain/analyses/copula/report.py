@@ -1,12 +1,25 @@
 """The copula in the report."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from netgain.labels import label
-from netgain.report.parts import Listing, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, ReportSettings, Results, Section, number, percent, relabel
 from netgain.report.references import CONVERGENCE
 
 _CLOSE = 2  # standard errors
+
+
+@dataclass(frozen=True)
+class CopulaReportSettings(ReportSettings):
+    """The keys of `copula.ensemble`."""
+
+    structure: str
+    members: int
+
+
+SETTINGS = CopulaReportSettings
 
 
 def _verdict(fit: pd.DataFrame, name: str, targets: int) -> str:
@@ -26,10 +39,10 @@ def _verdict(fit: pd.DataFrame, name: str, targets: int) -> str:
     return verdict
 
 
-def section(results: Results) -> Section:
+def section(results: Results[CopulaReportSettings]) -> Section:
     fit = results.table("fit")
     ensemble = results.table("ensemble")
-    name = results.settings["structure"]
+    name = results.settings.structure
     count = results.table("targets")["target"].nunique()
     alarms = []
     if not ensemble["converged"].all():
@@ -88,7 +101,7 @@ def section(results: Results) -> Section:
         methods=(
             "The predictors were modelled as thresholded correlated normals with the published margins, with profile "
             "probabilities by sequential conditioning (Genz 1992). Each structure was fitted by bounded least squares "
-            f"to {count} published figures. An ensemble of {results.settings['members']} matrices was drawn from "
+            f"to {count} published figures. An ensemble of {results.settings.members} matrices was drawn from "
             "exp(−χ²/2) by Markov chain Monte Carlo, checked by rank-normalised R-hat (Vehtari et al. 2021)."
         ),
         references=[

@@ -1,15 +1,25 @@
 """Figures of the clinical model's decision curves."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from netgain.figures.decision import Curve, draw_curve, draw_decision_curves, threshold_axis
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import TREAT_ALL, TREAT_NONE, legend_below, line, nothing_to_show, panels
 from netgain.labels import rows
 
 _TOO_FEW = "Too few patients or events to show these curves."
+
+
+@dataclass(frozen=True)
+class DcaFigureSettings(FigureSettings):
+    """The equation in `use`, and the `thresholds` to mark."""
+
+    use: str
+    thresholds: Sequence[float]
 
 
 def _curve(table: pd.DataFrame, measure: str, index: int, label: str, *, band: bool = False) -> Curve:

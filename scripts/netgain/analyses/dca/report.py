@@ -1,6 +1,7 @@
 """The clinical model's verdict and decision curves in the report."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from netgain.labels import rows, the_outcome
 from netgain.report.answers import Answer
 from netgain.report.mcid import definition, standard
 from netgain.report.missing import beside_usefulness
-from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, number, percent, relabel
 from netgain.report.references import DECISION_CURVES, OPTIMISM
 from netgain.report.verdicts import in_thousands, per_1000, usefulness_answer, verdict_listing
 
@@ -26,16 +27,30 @@ _SCENARIOS = {
 }
 
 
-def section(results: Results) -> Section:
+@dataclass(frozen=True)
+class DcaReportSettings(ReportSettings):
+    """The standard for a gain, the baseline's resampling, and the cohort's column of patients."""
+
+    mcid_fraction: float
+    tests_per_case: float | None
+    interval: float
+    bootstrap: int
+    patient: str | None
+
+
+SETTINGS = DcaReportSettings
+
+
+def section(results: Results[DcaReportSettings]) -> Section:
     settings = results.settings
     verdict = results.table("verdict")
     summary = results.table("summary")
     agreement = results.table("recalibration").iloc[0]
     fitted = verdict["model"].iloc[0] == "refit"
     model = _MODELS[verdict["model"].iloc[0]]
-    unit = rows("admissions" if settings["patient"] else "rows")
-    mcid = Mcid(settings["mcid_fraction"], settings["tests_per_case"])
-    answer = usefulness_answer(verdict, model, settings["interval"], unit, fitted=fitted)
+    unit = rows("admissions" if settings.patient else "rows")
+    mcid = Mcid(settings.mcid_fraction, settings.tests_per_case)
+    answer = usefulness_answer(verdict, model, settings.interval, unit, fitted=fitted)
     about = next((row for _, row in results.table("imputation_summary").iterrows()), None)
     imputed = beside_usefulness(about, verdict, results.table("complete_cases_verdict"))
     numbers = " ".join(filter(None, [answer.numbers, _flags(summary), imputed, _agreement(agreement)]))
@@ -47,7 +62,7 @@ def section(results: Results) -> Section:
         exhibits=list(_exhibits(results, verdict, summary, unit, fitted=fitted)),
         cautions=list(_cautions(summary, fitted=fitted)),
         methods=_methods(results, model, mcid, agreement, fitted=fitted),
-        references=[DECISION_CURVES, *[OPTIMISM] * (fitted and settings["bootstrap"] > 0)],
+        references=[DECISION_CURVES, *[OPTIMISM] * (fitted and settings.bootstrap > 0)],
     )
 
 
@@ -92,10 +107,10 @@ def _to_matter(summary: pd.DataFrame, mcid: Mcid) -> str:
 
 
 def _exhibits(
-    results: Results, verdict: pd.DataFrame, summary: pd.DataFrame, unit: str, *, fitted: bool
+    results: Results[DcaReportSettings], verdict: pd.DataFrame, summary: pd.DataFrame, unit: str, *, fitted: bool
 ) -> Iterator[Picture | Listing]:
-    level = percent(results.settings["interval"])
-    corrected = ", corrected for optimism" if fitted and results.settings["bootstrap"] else ""
+    level = percent(results.settings.interval)
+    corrected = ", corrected for optimism" if fitted and results.settings.bootstrap else ""
     yield results.picture(
         "decision_curve",
         f"Net benefit on observed outcomes{corrected}, with its {level} band. The expected curve takes the risks as "
@@ -131,22 +146,22 @@ def _cautions(summary: pd.DataFrame, *, fitted: bool) -> Iterator[str]:
         yield "Where the model flags no one, no gain is set that would matter. `dca.tests_per_case` would set one."
 
 
-def _methods(results: Results, model: str, mcid: Mcid, agreement: pd.Series, *, fitted: bool) -> str:
+def _methods(results: Results[DcaReportSettings], model: str, mcid: Mcid, agreement: pd.Series, *, fitted: bool) -> str:
     settings = results.settings
-    level = percent(settings["interval"])
-    drawn = "patients" if settings["patient"] else "rows"
+    level = percent(settings.interval)
+    drawn = "patients" if settings.patient else "rows"
     text = (
         f"Risks from {model} at or above the threshold t were flagged, and net benefit was TP − FP · t/(1 − t) on "
         "observed outcomes (Vickers and Elkin 2006)."
     )
-    if fitted and settings["bootstrap"]:
+    if fitted and settings.bootstrap:
         text += (
-            f" It was corrected for optimism by refitting in {settings['bootstrap']:,} resamples of {drawn} "
+            f" It was corrected for optimism by refitting in {settings.bootstrap:,} resamples of {drawn} "
             f"(Harrell et al. 1996), whose spread also gave the {level} intervals."
         )
     elif not fitted:
         text += f" The {level} intervals of its gains came from the influence of each of the {drawn}."
-    if not fitted or settings["bootstrap"]:
+    if not fitted or settings.bootstrap:
         text += " It was called useful if its interval lay above both treating everyone and treating no one."
     if agreement["action"] == "recalibrated":
         text += (

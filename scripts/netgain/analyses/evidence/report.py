@@ -1,17 +1,17 @@
 """The published evidence in the report."""
 
 import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
-from netgain.analyses.evidence.options import PRIMARY
+from netgain.analyses.evidence.options import PRIMARY, PoolingPrior
 from netgain.analyses.evidence.synthesis import WARNED
 from netgain.errors import listing
 from netgain.labels import capital, has_label, label
 from netgain.report.answers import Answer
-from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
+from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, percent, relabel
 
 _TABLES = ("pooled", "terms", "selection", "row_effects", "study_effects", "audit", "direction_checks", "differences")
 _IDS = ("term", "scenario", "minus", "block", "haplotypes", "row_id", "check_id", "id")
@@ -42,10 +42,22 @@ _REFERENCES = {
 }
 
 
-def section(results: Results) -> Section:
+@dataclass(frozen=True)
+class EvidenceReportSettings(ReportSettings):
+    """Keys of `evidence`. The `cautions` are the user's own, and are shown as they are."""
+
+    interval: float
+    prior: PoolingPrior
+    cautions: Sequence[str]
+
+
+SETTINGS = EvidenceReportSettings
+
+
+def section(results: Results[EvidenceReportSettings]) -> Section:
     tables = {name: results.table(name, text=_TEXT) for name in _TABLES}
     settings = results.settings
-    level = percent(settings["interval"])
+    level = percent(settings.interval)
     primary = tables["pooled"][tables["pooled"]["scenario"] == PRIMARY].merge(tables["terms"], on="term")
     selection = tables["selection"][tables["selection"]["scenario"] == PRIMARY]
     rows = selection.merge(tables["row_effects"], on=["term", "row_id"]).fillna({"reason": "", "flags": ""})
@@ -56,7 +68,7 @@ def section(results: Results) -> Section:
         verdict=str(answer),
         answers={"What do published studies say about the markers?": answer},
         exhibits=list(_exhibits(results, tables, primary, rows, level)),
-        cautions=[*settings["cautions"], *_cautions(primary, rows, tables)],
+        cautions=[*settings.cautions, *_cautions(primary, rows, tables)],
         alarms=list(_alarms(primary, rows, tables)),
         methods=methods,
         references=[reference for author, reference in _REFERENCES.items() if author in methods],
@@ -211,8 +223,8 @@ def _alarms(primary: pd.DataFrame, rows: pd.DataFrame, tables: Mapping[str, pd.D
         )
 
 
-def _methods(settings: Mapping[str, Any], primary: pd.DataFrame, studies: pd.DataFrame, level: str) -> str:
-    prior = settings["prior"]
+def _methods(settings: EvidenceReportSettings, primary: pd.DataFrame, studies: pd.DataFrame, level: str) -> str:
+    prior = settings.prior
     frequencies = "".join(text for source, text in _RESCALED.items() if (primary["source"] == source).any())
     hazards = " Hazard ratios and risk ratios, where admitted, were treated as odds ratios."
     hazards *= bool((studies["measure"] == "HR").any())
@@ -220,7 +232,7 @@ def _methods(settings: Mapping[str, Any], primary: pd.DataFrame, studies: pd.Dat
         "Each published genotype contrast was converted to a log odds ratio per copy of the risk haplotypes, assuming "
         f"Hardy-Weinberg proportions and a rare outcome, with a delta-method standard error.{frequencies} Fixed rules "
         f"chose one row per cohort, and a study's cohorts were combined by inverse variance.{hazards} Studies were "
-        f"pooled in a normal random-effects model (Röver 2020) with a normal prior of SD {prior['mu_sd']:g} on "
-        f"the mean and a half-normal prior of scale {prior['tau_scale']:g} on the between-study SD. Posterior "
+        f"pooled in a normal random-effects model (Röver 2020) with a normal prior of SD {prior.mu_sd:g} on "
+        f"the mean and a half-normal prior of scale {prior.tau_scale:g} on the between-study SD. Posterior "
         f"medians and central {level} credible intervals were computed by numerical integration."
     )

@@ -1,7 +1,7 @@
 """One analysis of biomarker kinetics in the report."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -12,12 +12,14 @@ from netgain.analyses.kinetics.names import T_DEGREES
 from netgain.analyses.kinetics.report_names import parameter_words, quantity_words
 from netgain.analyses.kinetics.report_verdict import FEATURES, fails, holds, in_stratum
 from netgain.analyses.kinetics.settings import PRESETS
+from netgain.analyses.kinetics.settings_typed import CurvePriorSettings
 from netgain.analyses.kinetics.study import prior_notes
 from netgain.analyses.kinetics.sweep.arrays import SWEEPS
+from netgain.core.typed import typed
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.answers import Answer
-from netgain.report.parts import Listing, Picture, Results, Section, percent, relabel
+from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, percent, relabel
 from netgain.report.references import CONVERGENCE
 
 _REFERENCES = [
@@ -33,6 +35,27 @@ _LABELS = ("stratum", "biomarker")
 _ESTIMATE: dict[str, Any] = {"median": "Median", "lower": "Lower", "upper": "Upper"}
 
 
+@dataclass(frozen=True)
+class PresetPriors(CurvePriorSettings):
+    """The priors, with the name of the `preset` that they started from."""
+
+    preset: str
+
+
+@dataclass(frozen=True)
+class KineticsReportSettings(ReportSettings):
+    """The keys of an analysis that its methods and cautions tell of."""
+
+    decay: str
+    noise: str
+    below_limit: str
+    priors: PresetPriors
+    interval: float
+
+
+SETTINGS = KineticsReportSettings
+
+
 def _listing(name: str, rows: pd.DataFrame, caption: str, /, *, key: bool = False, **headers: str) -> Listing:
     """Led by the stratum, if there are several, and the model."""
     lead = {"stratum": "Stratum"} if rows["stratum"].nunique(dropna=False) > 1 else {}
@@ -40,25 +63,27 @@ def _listing(name: str, rows: pd.DataFrame, caption: str, /, *, key: bool = Fals
     return Listing(name, relabel(rows, **lead, **headers), caption, key)
 
 
-def _seed_cautions(priors: dict[str, Any], models: set[str]) -> Iterator[str]:
+def _seed_cautions(priors: CurvePriorSettings, models: set[str]) -> Iterator[str]:
     """Each holds only while the preset's own value is in use."""
-    seed = PRESETS["seed"]
+    seed = typed(CurvePriorSettings, PRESETS["seed"])
     yield "The `seed` priors were chosen for typhoid ELISA units. Compare the results with those of the default priors."
-    if priors["mean_precision"][:4] == seed["mean_precision"][:4]:
+    if priors.mean_precision[:4] == seed.mean_precision[:4]:
         yield (
             "They give the rise and alpha SDs of 316 and 32 on the log scale, so with no visits after the peak alpha "
             "drifts without bound."
         )
-    if "independent" in models and priors["independent"]["nu"] == seed["independent"]["nu"]:
+    if "independent" in models and priors.independent.nu == seed.independent.nu:
         yield "Their nu of 20 is strong, and pulls the independent model's SDs towards the prior's own."
-    if priors["noise"] == seed["noise"]:
+    if priors.noise == seed.noise:
         yield "Their Gamma(4, 1) pulls the noise SD towards 0.5."
 
 
-def _cautions(results: Results, diagnostics: pd.DataFrame, summary: pd.DataFrame) -> Iterator[str]:
+def _cautions(
+    results: Results[KineticsReportSettings], diagnostics: pd.DataFrame, summary: pd.DataFrame
+) -> Iterator[str]:
     models = set(diagnostics["model"])
     yield from results.table("notes")["note"]
-    yield from verdict.noise_notes(diagnostics, str(results.name), results.settings["noise"], rounded=results.rounded)
+    yield from verdict.noise_notes(diagnostics, str(results.name), results.settings.noise, rounded=results.rounded)
     if diagnostics.groupby("stratum")["noise"].nunique().max() > 1:
         yield "The models differ in noise as well as covariance, so a gap in prediction may be due to either."
     for fit in diagnostics[holds(diagnostics["converged"]) & fails(diagnostics["reached_aim"])].itertuples():
@@ -68,9 +93,9 @@ def _cautions(results: Results, diagnostics: pd.DataFrame, summary: pd.DataFrame
             "the limits of its intervals."
         )
     yield from prior_notes(results.table("prior_checks"))
-    if results.settings["priors"]["preset"] == "seed":
-        yield " ".join(_seed_cautions(results.settings["priors"], models))
-    if results.settings["below_limit"] == "floor" and summary["n_floored"].ne(0).any():
+    if results.settings.priors.preset == "seed":
+        yield " ".join(_seed_cautions(results.settings.priors, models))
+    if results.settings.below_limit == "floor" and summary["n_floored"].ne(0).any():
         yield "Any values below the limit were taken as measured at it, which biases the fit."
     if {"independent", "kronecker"} <= models:
         yield (
@@ -97,36 +122,38 @@ def _noise(diagnostics: pd.DataFrame, asked: str) -> str:
     return f"normal (or, in {listing(fits)}, after late rises were found, as {student})"
 
 
-def _methods(results: Results, diagnostics: pd.DataFrame, summary: pd.DataFrame) -> str:
+def _methods(results: Results[KineticsReportSettings], diagnostics: pd.DataFrame, summary: pd.DataFrame) -> str:
     settings = results.settings
-    priors = settings["priors"]
+    priors = settings.priors
     first = diagnostics.iloc[0]
     censored = summary.loc[summary["n_rows"].gt(0), ["n_left_censored", "n_right_censored"]]
     censoring = f", with {_count(results, censored) or 'some '}censored at the assay's limits"
     return (
         f"The logs of {_count(results, summary[['n_rows']]) or 'the '}{'simulated ' * results.synthetic}measurements "
-        f"were modelled as {_noise(diagnostics, settings['noise'])} about "
+        f"were modelled as {_noise(diagnostics, settings.noise)} about "
         f"each subject's curve{censoring * bool(censored.ne(0).any(axis=None))}. "
         "The curve rises exponentially to a peak and then decays "
-        f"{'by a power law' if settings['decay'] == 'power' else 'exponentially'} (Teunis et al. 2016). Subjects' log "
+        f"{'by a power law' if settings.decay == 'power' else 'exponentially'} (Teunis et al. 2016). Subjects' log "
         "parameters were taken as multivariate normal, with "
         f"{'; or '.join(_COVARIANCES[model] for model in diagnostics['model'].unique())}. "
         f"{'Each stratum was fitted separately. ' * (diagnostics['stratum'].nunique() > 1)}"
-        f"Priors were normal for the means, Wishart for the precision matrices and Gamma({priors['noise']['shape']:g}, "
-        f"{priors['noise']['rate']:g}) for the precision of the noise, starting from the preset `{priors['preset']}`; "
+        f"Priors were normal for the means, Wishart for the precision matrices and Gamma({priors.noise.shape:g}, "
+        f"{priors.noise.rate:g}) for the precision of the noise, starting from the preset `{priors.preset}`; "
         f"the table of priors gives every value used. A Metropolis-within-Gibbs sampler ran {first['chains']} chains "
         f"for up to {diagnostics['warmup'].max():,} warm-up draws and {diagnostics['draws'].max():,} further draws "
         f"each, of {SWEEPS} sweeps a draw, stopping "
         f"early if every population quantity had R-hat at most {AIM.rhat} and a bulk effective sample size (ESS) of at "
         f"least {AIM.ess} (Vehtari et al. 2021). A quantity counted as converged with R-hat at most {CONVERGED.rhat} "
-        f"and bulk ESS at least {CONVERGED.ess}. Intervals are central {percent(settings['interval'])} credible "
+        f"and bulk ESS at least {CONVERGED.ess}. Intervals are central {percent(settings.interval)} credible "
         "intervals. Prediction was measured by the leave-one-subject-out log density (elpd), with the subject's "
         "parameters integrated out by importance sampling."
     )
 
 
-def _findings(results: Results, typical: pd.DataFrame, comparison: pd.DataFrame) -> Iterator[Picture | Listing]:
-    level = percent(results.settings["interval"])
+def _findings(
+    results: Results[KineticsReportSettings], typical: pd.DataFrame, comparison: pd.DataFrame
+) -> Iterator[Picture | Listing]:
+    level = percent(results.settings.interval)
     caption = f"The typical subject's curve with its {level} interval, and the range of 95% of new subjects."
     yield results.picture("curves", caption, key=True)
     yield _listing(
@@ -162,11 +189,13 @@ def _findings(results: Results, typical: pd.DataFrame, comparison: pd.DataFrame)
     )
 
 
-def _checks(results: Results, population: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Picture | Listing]:
+def _checks(
+    results: Results[KineticsReportSettings], population: pd.DataFrame, summary: pd.DataFrame
+) -> Iterator[Picture | Listing]:
     yield _listing(
         "population",
         population.assign(name=quantity_words(population)),
-        f"Every population quantity of the log parameters, with {percent(results.settings['interval'])} intervals.",
+        f"Every population quantity of the log parameters, with {percent(results.settings.interval)} intervals.",
         name="Quantity",
         **_ESTIMATE,
         ess_bulk="Bulk ESS",
@@ -192,7 +221,7 @@ def _checks(results: Results, population: pd.DataFrame, summary: pd.DataFrame) -
     priors = results.table("priors", text=_LABELS)
     listed = _listing(
         "priors",
-        priors.assign(parameter=priors["parameter"].map(parameter_words, na_action="ignore")),
+        priors.assign(parameter=priors.parameter.map(parameter_words, na_action="ignore")),
         "The priors as used. A Wishart precision has the mean nu / omega.",
         prior="Prior",
         biomarker="Biomarker",
@@ -208,8 +237,8 @@ def typical_subject(parameters: pd.DataFrame, comparison: pd.DataFrame) -> pd.Da
     return models.merge(parameters[(parameters["kind"] == "typical") & parameters["parameter"].isin(FEATURES)])
 
 
-def section(results: Results) -> Section:
-    level = results.settings["interval"]
+def section(results: Results[KineticsReportSettings]) -> Section:
+    level = results.settings.interval
     population = results.table("population", text=_LABELS)
     diagnostics = results.table("diagnostics", text=_LABELS)
     comparison = results.table("comparison", text=_LABELS)

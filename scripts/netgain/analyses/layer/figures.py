@@ -1,5 +1,6 @@
 """Figures of what a marker would add. Each shows one scenario, and of its lists as much as stays readable."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 from netgain import labels as reader
 from netgain.analyses.layer.plan import FIXED_TRUTHS
 from netgain.analyses.layer.rows import TRUTHS, first_of, variant_labels, where
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import (
     BAND,
     COLOURS,
@@ -33,6 +35,13 @@ _GAIN = "Gain in net benefit per 1,000"
 _AIMS = {"power_gain": "Shows a gain", "power_settled": "Settles whether it is enough"}
 _MOST_ROWS = 12
 _MOST_PANELS = 3
+
+
+@dataclass(frozen=True)
+class LayerFigureSettings(FigureSettings):
+    """`scenarios` has the scenario that each figure shows."""
+
+    scenarios: Mapping[str, str]
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,15 @@
 """What the markers would add, in the report."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass
 
 import pandas as pd
 
 from netgain import labels
 from netgain.analyses.layer import report_found, report_power
 from netgain.analyses.layer.columns import COLUMNS, TEXT
-from netgain.analyses.layer.options import (
-    TermEntry,
-)
+from netgain.analyses.layer.link import Link
+from netgain.analyses.layer.options import ScenarioPlan
 from netgain.analyses.layer.plan import predictors_named
 from netgain.analyses.layer.report_answers import Headline
 from netgain.analyses.layer.report_tables import Tables, short_tables
@@ -20,7 +19,7 @@ from netgain.core.typed import typed
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.mcid import definition, too_small_to_show
-from netgain.report.parts import Listing, Picture, Results, Section, percent
+from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, percent
 from netgain.report.references import DECISION_CURVES
 
 _TITLE = "What the marker would add"
@@ -48,27 +47,39 @@ _REFERENCES = {
 }
 
 
-def section(results: Results) -> Section:
+@dataclass(frozen=True)
+class LayerReportSettings(ReportSettings):
+    """Each scenario's plan, the scenario that each of the `figures` shows, and the analyses that measure a panel."""
+
+    plans: Mapping[str, ScenarioPlan]
+    figures: Mapping[str, str]
+    links: Mapping[str, Link]
+
+
+SETTINGS = LayerReportSettings
+
+
+def section(results: Results[LayerReportSettings]) -> Section:
     tables = {name: results.table(name, text=TEXT) for name in COLUMNS if name not in ("curve", "flows")}
     if pd.isna(where(tables["gain"], level="all")["gain"].iloc[0]):
         return too_small_to_show(_TITLE, results)
-    plans = results.settings["plans"]
+    plans = results.settings.plans
     plan = next(iter(plans.values()))
     headline = Headline(tables, plan)
-    level = percent(plan["interval"])
+    level = percent(plan.interval)
     pictures = [
         results.picture(
             name,
             _CAPTIONS[name].format(level=level, scenario=label(scenario), rows=labels.rows("admissions")),
             key=name in ("gain", "power", "curve"),
         )
-        for name, scenario in results.settings["figures"].items()
+        for name, scenario in results.settings.figures.items()
     ]
-    listings = [table for table in short_tables(tables, plan["name"], level) if len(table.frame)]
+    listings = [table for table in short_tables(tables, plan.name, level) if len(table.frame)]
     answers = headline.answers()
     power = where(tables["power"], panel=headline.first.panel, **headline.keys)
-    if len(power):
-        answers[report_power.QUESTION] = report_power.answer(power, headline.first.truth, plan["power"])
+    if plan.power and len(power):
+        answers[report_power.QUESTION] = report_power.answer(power, headline.first.truth, plan.power)
         listings.insert(1, report_power.listing(power, headline.first.truth))
     methods = list(_methods(tables, plans))
     cautions = list(_cautions(tables, headline, plan))
@@ -79,7 +90,7 @@ def section(results: Results) -> Section:
             f"A marker's effect is its odds ratio for an event by {results.horizon}, and not a hazard ratio. Simulated "
             "studies and power assume that nobody is censored before then.",
         )
-    if links := results.settings.get("links"):
+    if links := results.settings.links:
         found = results.table("found", text=["analysis", "panel"])
         answers[report_found.QUESTION] = report_found.answer(found, links)
         pictures.insert(1, results.picture("found", _CAPTIONS["found"], key=True))
@@ -99,7 +110,7 @@ def section(results: Results) -> Section:
     )
 
 
-def _cautions(tables: Tables, headline: Headline, plan: Mapping[str, Any]) -> Iterator[str]:
+def _cautions(tables: Tables, headline: Headline, plan: ScenarioPlan) -> Iterator[str]:
     gain = tables["gain"]
     if independent := _independent(plan, headline.first.panel):
         yield (
@@ -124,23 +135,23 @@ def _cautions(tables: Tables, headline: Headline, plan: Mapping[str, Any]) -> It
         yield f"{failed:,} simulated interaction fits had no finite estimate, and count as not significant."
 
 
-def _circular(plans: Mapping[str, Any], links: Mapping[str, Any]) -> Iterator[str]:
+def _circular(plans: Mapping[str, ScenarioPlan], links: Mapping[str, Link]) -> Iterator[str]:
     for link in links.values():
-        likes = (plans[link["scenario"]]["terms"][term]["like"] for term in link["columns"])
-        if any(like and not like["data"] for like in likes):
+        likes = (plans[link.scenario].terms[term].like for term in link.columns)
+        if any(like and not like.data for like in likes):
             yield (
-                f"The prediction for {label(link['analysis'])} was learned from the same patients that it is set "
+                f"The prediction for {label(link.analysis)} was learned from the same patients that it is set "
                 "against, so agreement is no test of it, and pooled weights flatter the measured gain."
             )
 
 
-def _independent(plan: Mapping[str, Any], panel: str) -> list[str]:
+def _independent(plan: ScenarioPlan, panel: str) -> list[str]:
     """The panel's terms that are not said to go with the predictors."""
-    terms = {name: plan["terms"][name] for name in plan["panels"][panel]}
+    terms = {name: plan.terms[name] for name in plan.panels[panel]}
     return [
         name
         for name, term in terms.items()
-        if term["explained"] is None and not term["like"] and not predictors_named({name: typed(TermEntry, term)})
+        if term.explained is None and not term.like and not predictors_named({name: term})
     ]
 
 
@@ -149,11 +160,11 @@ def _alarms(headline: Headline) -> Iterator[str]:
         yield "The marker's chance of reaching the MCID rests on too few draws to be quoted. Raise layer.n_draws."
 
 
-def _methods(tables: Tables, plans: Mapping[str, Any]) -> Iterator[str]:
+def _methods(tables: Tables, plans: Mapping[str, ScenarioPlan]) -> Iterator[str]:
     plan = next(iter(plans.values()))
     first = tables["gain"].iloc[0]
     held = "each clinical profile's risk" if first["scheme"] == "profile" else "the mean risk"
-    terms = plan["panels"][first["panel"]]
+    terms = plan.panels[first["panel"]]
     independent = _independent(plan, first["panel"])
     yield (
         f"The markers ({listing(map(label, terms), 12)}) were added to the clinical logit, with intercepts that kept "
@@ -169,33 +180,33 @@ def _methods(tables: Tables, plans: Mapping[str, Any]) -> Iterator[str]:
             else "Their distribution depended on the clinical profile, through a linear model for a continuous marker "
             "and a logistic one for a yes/no marker or an allele."
         )
-    if piloted := [term for term in terms if plan["terms"][term]["like"]]:
+    if piloted := [term for term in terms if plan.terms[term].like]:
         yield f"For {listing(map(label, piloted), 12)} these models were fitted to a pilot study."
     if not where(tables["terms"], effects=first["effects"])["adjusted"].all():
         yield "Crude odds ratios were converted to the conditional ones that reproduce them in this population."
     if (tables["terms"]["kind"] == "genotype").any():
         yield "Genotypes were pairs of independently drawn haplotypes."
     yield (
-        f"The gain in net benefit (Vickers and Elkin 2006) at {listing(map(percent, plan['thresholds']), 10)} was "
+        f"The gain in net benefit (Vickers and Elkin 2006) at {listing(map(percent, plan.thresholds), 10)} was "
         "summed over all combinations of profile and markers, for a realised score weighted by the median effects "
         "and for a ceiling weighted by the true ones. It was compared with "
-        f"{definition(Mcid(**plan['mcid']))}."
+        f"{definition(typed(Mcid, plan.mcid))}."
     )
     if where(tables["populations"], population=first["population"])["recalibrated"].any():
         yield "The clinical risks were those of the equation in use after its logistic recalibration to the cohort."
     if first["worlds"] > 1:
         yield (
-            f"Results are medians with central {percent(plan['interval'])} ranges over {first['worlds']:,} draws "
-            f"of the {TRUTHS[first['truth']]} (seed {plan['seed']})."
+            f"Results are medians with central {percent(plan.interval)} ranges over {first['worlds']:,} draws "
+            f"of the {TRUTHS[first['truth']]} (seed {plan.seed})."
         )
     if len(tables["information"]):
-        harm = "the MCID" if plan["test_harm"] is None else f"{plan['test_harm']:g}"
+        harm = "the MCID" if plan.test_harm is None else f"{plan.test_harm:g}"
         yield (
             f"The expected value of perfect information took the harm of testing as {harm}; each term's partial value "
             "was estimated by spline regression (Strong, Oakley and Brennan 2014)."
         )
-    if len(tables["power"]):
-        yield report_power.methods(plan["power"])
+    if plan.power and len(tables["power"]):
+        yield report_power.methods(plan.power)
     if len(tables["attribution"]):
         yield "The gain was divided among the terms by exact Shapley values (Shapley 1953)."
     if len(tables["accuracy"]):

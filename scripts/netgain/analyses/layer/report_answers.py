@@ -5,10 +5,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from netgain.analyses.layer.plan import FIXED_TRUTHS, Settings
+from netgain.analyses.layer.options import ScenarioPlan
+from netgain.analyses.layer.plan import FIXED_TRUTHS
 from netgain.analyses.layer.rows import first_of, where
 from netgain.core.frames import row_with_most
 from netgain.core.mcid import Mcid
+from netgain.core.typed import typed
 from netgain.labels import label, rows
 from netgain.report.answers import Answer, Gain
 from netgain.report.mcid import standard
@@ -37,7 +39,7 @@ def per_1000(value: float) -> str:
 class Headline:
     """The realised score's rows at the first few thresholds, with the ceiling's beside them."""
 
-    def __init__(self, tables: Mapping[str, pd.DataFrame], plan: Settings) -> None:
+    def __init__(self, tables: Mapping[str, pd.DataFrame], plan: ScenarioPlan) -> None:
         gain = tables["gain"]
         self._scenario = where(gain, scenario=gain["scenario"].iloc[0], level="all")
         own = first_of(self._scenario)
@@ -48,9 +50,9 @@ class Headline:
         self.keys = {key: self.first[key] for key in keys}
         self._information = first_of(where(tables["information"], **self.keys), "panel")
         self._recalibrated = where(tables["populations"], population=self.first.population)["recalibrated"].any()
-        self._range = f"{percent(plan['interval'])} range"
-        self._standard = Mcid(**plan["mcid"])
-        self._panels = plan["panels"]
+        self._range = f"{percent(plan.interval)} range"
+        self._standard = typed(Mcid, plan.mcid)
+        self._panels = plan.panels
         self._subject = "the markers" if len(self._panels[self.first.panel]) > 1 else "the marker"
 
     def reaches(self) -> Answer:

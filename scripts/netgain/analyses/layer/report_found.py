@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.report_answers import per_1000
 from netgain.labels import label, rows
 from netgain.report.answers import Answer
@@ -25,7 +26,7 @@ _WEIGHTS = {"pooled": "with the pooled weights", "refit": "with refitted weights
 _TOLD = 4
 
 
-def answer(found: pd.DataFrame, links: Mapping[str, Any]) -> Answer:
+def answer(found: pd.DataFrame, links: Mapping[str, Link]) -> Answer:
     if found.empty:
         return Answer("The prediction and the measurement share no threshold, so they cannot be compared.")
     shown: list[Any] = list(found.dropna(subset=["agreement", "found", "predicted"]).itertuples())
@@ -42,11 +43,11 @@ def answer(found: pd.DataFrame, links: Mapping[str, Any]) -> Answer:
     return Answer(f"{sentence}.", " ".join(numbers))
 
 
-def _in_numbers(row: Any, link: Mapping[str, Any]) -> str:
-    markers = " + ".join(map(label, link["columns"]))
+def _in_numbers(row: Any, link: Link) -> str:
+    markers = " + ".join(map(label, link.columns))
     found = per_1000(row.found)
     if pd.notna(row.found_lower):
-        found += f" ({percent(link['interval'])} interval {per_1000(row.found_lower)} to {per_1000(row.found_upper)})"
+        found += f" ({percent(link.interval)} interval {per_1000(row.found_lower)} to {per_1000(row.found_upper)})"
     predicted = f"the predicted {per_1000(row.predicted)}"
     if row.predicted_upper > row.predicted_lower:
         predicted += f" ({per_1000(row.predicted_lower)} to {per_1000(row.predicted_upper)})"

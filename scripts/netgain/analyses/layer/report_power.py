@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from netgain.analyses.layer.plan import FIXED_TRUTHS, Settings
+from netgain.analyses.layer.options import PowerSettings
+from netgain.analyses.layer.plan import FIXED_TRUTHS
 from netgain.analyses.layer.report_answers import rounded
 from netgain.analyses.layer.rows import TRUTHS, where
 from netgain.labels import rows
@@ -18,13 +19,13 @@ _AIMS = {
 }
 
 
-def answer(power: pd.DataFrame, truth: str, settings: Settings) -> Answer:
+def answer(power: pd.DataFrame, truth: str, settings: PowerSettings) -> Answer:
     """From the headline variant's rows, under its own `truth` and at the medians, at the first threshold."""
     power = where(power, threshold=power["threshold"].iloc[0]).dropna(subset="power_gain")
     if power.empty:
         return Answer("Every study size tried has too few events to tell; give larger ones in `layer.power.sizes`.")
     own = where(power, truth=truth)
-    target = percent(settings["target"])
+    target = percent(settings.target)
     at = f"at a risk threshold of {percent(own['threshold'].iloc[0])}"
     sentence = _needed(own, "n_for_gain", target, at)
     aims = _AIMS if own["power_settled"].notna().all() else {"n_for_gain": _AIMS["n_for_gain"]}
@@ -37,7 +38,7 @@ def answer(power: pd.DataFrame, truth: str, settings: Settings) -> Answer:
         sizes = [f"{_size(medians, column)} to {aim}" for column, (_, aim) in aims.items()]
         numbers.append(f"That {basis}. At their medians it takes {', and '.join(sizes)}.")
     numbers.append(
-        f"The study fits the markers' weights itself, and judges by a {percent(settings['interval'])} interval that is "
+        f"The study fits the markers' weights itself, and judges by a {percent(settings.interval)} interval that is "
         "corrected for optimism."
     )
     return Answer(sentence, " ".join(numbers))
@@ -78,10 +79,10 @@ def listing(power: pd.DataFrame, truth: str) -> Listing:
     return Listing("power", table, f"The chance of each finding in a study of that size, under the {TRUTHS[truth]}.")
 
 
-def methods(settings: Settings) -> str:
+def methods(settings: PowerSettings) -> str:
     return (
         "Power was that of a study of independent observations, with every outcome known, which refits the clinical "
-        f"model with and without the markers and sets the optimism-corrected gain's {percent(settings['interval'])} "
+        f"model with and without the markers and sets the optimism-corrected gain's {percent(settings.interval)} "
         "interval against 0 and the MCID. It was found by drawing the coefficients of such studies and of their "
         "bootstrap resamples from their joint large-sample distribution."
     )

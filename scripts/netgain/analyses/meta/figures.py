@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from netgain.analyses.meta.quantities import quantities
 from netgain.analyses.meta.sources import fallbacks
 from netgain.core.arrays import Floats
 from netgain.figures.forest import draw_forest, forest_height
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import BLUE, COLOURS, INK, SKY, nothing_to_show, panels, percent_label
 from netgain.labels import capital, label
 
@@ -30,6 +32,24 @@ _POOLED = {
     "net_benefit_treat_all": "Pooled net benefit, treat all",
     "relative_utility": "Pooled relative utility",
 }
+
+
+@dataclass(frozen=True)
+class ForestOptions:
+    """The keyword arguments of `forest_plot` that are the same for every metric."""
+
+    center: str
+    mark_imputed: bool
+    interval: float
+
+
+@dataclass(frozen=True)
+class MetaFigureSettings(FigureSettings):
+    """`xlim` has each metric's limits, or None to fit them to the data."""
+
+    threshold: float
+    forest: ForestOptions
+    xlim: Mapping[str, Sequence[float] | None]
 
 
 def label_columns(forest: pd.DataFrame) -> list[str]:

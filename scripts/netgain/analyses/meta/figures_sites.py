@@ -1,5 +1,7 @@
 """Forest plots of the cohort's sites: AUC, calibration, and the gain from a marker."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -7,12 +9,21 @@ from matplotlib.figure import Figure
 from netgain.analyses.meta.figures import LABELLED_STUDIES, crowd_labels, draw_crowd, shortened
 from netgain.analyses.meta.names import MEASURE_WORDS, TOO_FEW
 from netgain.figures.forest import forest
+from netgain.figures.settings import IntervalFigureSettings
 from netgain.figures.style import GREEN, nothing_to_show, percent_label
 from netgain.labels import capital, label
 
 _VALUES = ["estimate", "lower", "upper"]
 # The value of a perfect or a useless model, and how far the axis may reach for a small site's interval.
 _AXES = {"auc": (0.5, (0, 1)), "oe_ratio": (1, (0.1, 10)), "calibration_slope": (1, (-1, 3))}
+
+
+@dataclass(frozen=True)
+class SiteFigureSettings(IntervalFigureSettings):
+    """The column that sites are told apart `by`, and the `model` that is judged."""
+
+    by: str
+    model: str
 
 
 def measure_plot(

@@ -1,11 +1,11 @@
 """A meta-analysis's figures and tables in the report."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
 from netgain.analyses.meta.names import METRICS
+from netgain.analyses.meta.report_settings import MetaReportSettings
 from netgain.analyses.meta.sources import fallbacks
 from netgain.report.parts import Listing, Picture, Results, number, percent, relabel
 
@@ -36,10 +36,10 @@ def _words(name: str) -> str:
     return _WORDS.get(name, name.replace("_", " ").capitalize())
 
 
-def exhibits(results: Results, verdicts: pd.DataFrame) -> list[Picture | Listing]:
+def exhibits(results: Results[MetaReportSettings], verdicts: pd.DataFrame) -> list[Picture | Listing]:
     summary = results.table("summary")
     forest = results.table("forest", text=["labels"])
-    level = percent(results.settings["interval"])
+    level = percent(results.settings.interval)
     net_benefit, *other_plots = (_forest_picture(results, forest, metric) for metric in METRICS)
     return [
         net_benefit,
@@ -53,10 +53,9 @@ def exhibits(results: Results, verdicts: pd.DataFrame) -> list[Picture | Listing
     ]
 
 
-def _forest_picture(results: Results, forest: pd.DataFrame, metric: str) -> Picture:
-    options = results.settings["forest"]
-    sources = fallbacks(forest[forest["metric"] == metric], center=options["center"], marked=False)
-    caption = f"{_words(metric)} at a threshold of {percent(results.settings['threshold'])}. {sources}"
+def _forest_picture(results: Results[MetaReportSettings], forest: pd.DataFrame, metric: str) -> Picture:
+    sources = fallbacks(forest[forest["metric"] == metric], center=results.settings.forest.center, marked=False)
+    caption = f"{_words(metric)} at a threshold of {percent(results.settings.threshold)}. {sources}"
     return results.picture(f"forest_{metric}", caption.strip(), key=metric == "net_benefit")
 
 
@@ -120,12 +119,12 @@ def _diagnostics(results: Results) -> Listing:
     return Listing("diagnostics", relabel(rows, quantity="Quantity", scope="Scope", **headers), "Convergence.")
 
 
-def _value_tables(voi: pd.DataFrame, centers: pd.DataFrame, settings: Mapping[str, Any]) -> Iterator[Listing]:
+def _value_tables(voi: pd.DataFrame, centers: pd.DataFrame, settings: MetaReportSettings) -> Iterator[Listing]:
     if len(voi):
         rows = voi.assign(quantity=voi["quantity"].map(_VALUES), value=1000 * voi["value"], mcse=1000 * voi["mcse"])
         headers = {"quantity": "Quantity", "value": "Per 1,000", "mcse": "Monte Carlo error"}
         caption = "Expected net benefit, and what perfect information would add to it."
-        if population := settings["voi"]["population"]:
+        if population := settings.voi.population:
             headers |= {"net_true_positives": "Net true positives", "interventions_avoided": "Interventions avoided"}
             caption += f" The last two columns say the same for {number(population)} patients."
         yield Listing("voi", relabel(rows, **headers), caption, key=True)

@@ -6,6 +6,7 @@ import pandas as pd
 
 from netgain.analyses.meta import report_sites
 from netgain.analyses.meta.report_exhibits import rhat_text
+from netgain.analyses.meta.report_settings import MetaReportSettings
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.parts import Results, percent
@@ -54,8 +55,9 @@ def _least_ess(diagnostics: pd.DataFrame) -> float:
     return diagnostics[["ess_bulk", "ess_tail"]].min().min()
 
 
-def cautions(results: Results, run: Mapping[str, str]) -> Iterator[str]:
-    yield from report_sites.cautions(results, run) if results.settings["from_cohort"] else _of_table(run)
+def cautions(results: Results[MetaReportSettings], run: Mapping[str, str]) -> Iterator[str]:
+    source = results.settings.from_cohort
+    yield from report_sites.cautions(results, source, run) if source else _of_table(run)
     yield from _of_model(results, run)
     forest = results.table("forest")
     if withheld := forest.loc[forest["estimate_source"] == "suppressed", "row"].nunique():
@@ -77,7 +79,7 @@ def _of_table(run: Mapping[str, str]) -> Iterator[str]:
         yield f"The reported values of {metrics} were read as percentages, since some exceed 1."
 
 
-def _of_model(results: Results, run: Mapping[str, str]) -> Iterator[str]:
+def _of_model(results: Results[MetaReportSettings], run: Mapping[str, str]) -> Iterator[str]:
     if int(run["studies"]) < _FEW_STUDIES:
         yield f"With fewer than {_FEW_STUDIES} studies, the prior largely decides how much settings differ."
     for kind, rate in _EMPTY_CELLS.items():
@@ -88,31 +90,31 @@ def _of_model(results: Results, run: Mapping[str, str]) -> Iterator[str]:
             "The Wishart prior is informative: its default scale favours small variances, which narrows the "
             "predictions and lowers the value of information. Compare it with the weak prior."
         )
-    known = results.settings["known_prevalence"]
+    known = results.settings.known_prevalence
     new = results.table("summary").query("quantity == 'prevalence' and scope == 'predictive'").iloc[0]
     if known and (known < new["lower"] or known > new["upper"]):
-        level = percent(results.settings["interval"])
+        level = percent(results.settings.interval)
         yield f"A prevalence of {percent(known)} is outside the {level} prediction interval: its results extrapolate."
 
 
-def methods(results: Results, run: Mapping[str, str]) -> str:
+def methods(results: Results[MetaReportSettings], run: Mapping[str, str]) -> str:
     settings = results.settings
     diagnostics = results.table("diagnostics")
-    sentences = list(report_sites.methods(results, run)) if settings["from_cohort"] else []
+    sentences = list(report_sites.methods(results, settings.from_cohort, run)) if settings.from_cohort else []
     prior = "an inverse-Wishart prior" if run["prior_type"] == "wishart" else "a prior of that paper's form"
     keys = list(run)
     values = ", ".join(f"`{key}` {run[key]}" for key in keys[1 : keys.index("threshold")])
     sentences.append(
-        f"The logits of prevalence, sensitivity and specificity at a threshold of {percent(settings['threshold'])} in "
+        f"The logits of prevalence, sensitivity and specificity at a threshold of {percent(settings.threshold)} in "
         f"{run['studies']} settings were modelled as trivariate normal, with binomial counts (Wynants et al. 2018) and "
         f"{prior} ({values}). Net benefit and relative utility were computed for each of "
         f"{int(run['total_draws']):,} Metropolis-Hastings draws from {run['chains']} chains, after {run['warmup']} "
         f"warm-up sweeps. The largest R-hat was {rhat_text(diagnostics['rhat'].max(), results)} and the least "
         f"effective sample size {_least_ess(diagnostics):,.0f} (Vehtari et al. 2021)."
     )
-    if further := settings["further_thresholds"]:
+    if further := settings.further_thresholds:
         sentences.append(f"The same model was fitted separately at {listing(map(percent, further), len(further))}.")
-    if settings["voi"]["enabled"]:
+    if settings.voi.enabled:
         sentences.append(
             "Expected values of perfect (EVPI) and partial perfect information (EVPPI) are mean opportunity losses, "
             "with the averages over settings taken by Gauss-Hermite quadrature or, for the cluster EVPI, by simulation."

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
 
 import pandas as pd
 
 from netgain.analyses.meta.names import MEASURE_WORDS
-from netgain.core.mcid import Mcid
+from netgain.analyses.meta.report_settings import MetaReportSettings
+from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.errors import listing
 from netgain.labels import capital, has_label, label, model, row, rows
 from netgain.report.answers import Answer
@@ -31,36 +31,35 @@ _CAPTIONS = {
 }
 
 
-def judged(source: Mapping[str, Any]) -> str:
+def judged(source: FromCohort) -> str:
     """What the analysis judges, as a sentence names it."""
-    name = source["model"]
-    if source["risk_column"] or source["formulas"] or has_label(name):
+    name = source.model
+    if source.risk_column or source.formulas or has_label(name):
         return model(name)
     if name == "published":
         return "the published equation"
-    equation = source["equation"]
+    equation = source.equation
     return f"the equation in {PurePath(equation).name}" if isinstance(equation, str) else "the given equation"
 
 
-def marker_answers(results: Results) -> dict[str, Answer]:
+def marker_answers(results: Results[MetaReportSettings], source: FromCohort) -> dict[str, Answer]:
     """Does the marker add enough, from site to site? Nothing if there is no marker."""
     settings = results.settings
-    source = settings["from_cohort"]
-    if not source["add"]:
+    if not source.add:
         return {}
-    place = label(source["by"])
+    place = label(source.by)
     table = _added_value(results)
-    subject = f"In the average {place}, adding {marker_words(source['add'])}"
-    answer = added_value_answer(table, subject, Mcid(**settings["mcid"]), settings["interval"], rows(), fitted=False)
+    subject = f"In the average {place}, adding {marker_words(source.add)}"
+    answer = added_value_answer(table, subject, settings.mcid, settings.interval, rows(), fitted=False)
     first = table.iloc[0]
     if pd.notna(first["new_lower"]):
         new = (
             f"In a new {place}, the gain at {percent(first['threshold'])} would be {per_1000(first['new_lower'])} to "
-            f"{per_1000(first['new_upper'])} per 1,000 ({percent(settings['interval'])} prediction interval), "
+            f"{per_1000(first['new_upper'])} per 1,000 ({percent(settings.interval)} prediction interval), "
             f"{_IN_A_NEW_SITE[first['new_direction']]}."
         )
         answer = replace(answer, numbers=f"{answer.numbers} {new}")
-    return {f"Does adding {marker_words(source['add'])} improve decisions from one {place} to another?": answer}
+    return {f"Does adding {marker_words(source.add)} improve decisions from one {place} to another?": answer}
 
 
 def _added_value(results: Results) -> pd.DataFrame:
@@ -69,24 +68,22 @@ def _added_value(results: Results) -> pd.DataFrame:
     return table.assign(corrected=table["estimate"])
 
 
-def performance_sentence(results: Results) -> Iterator[str]:
-    source = results.settings["from_cohort"]
+def performance_sentence(results: Results[MetaReportSettings], source: FromCohort) -> Iterator[str]:
     pooled = results.table("pooled_performance", text=["model"])
     parts = []
-    for own in pooled[pooled["model"] == source["model"]].dropna(subset="estimate").itertuples():
-        new = f" ({own.new_lower:z.2f} to {own.new_upper:z.2f} in a new one)" * pd.notna(own.new_lower)
+    for _, own in pooled[pooled["model"] == source.model].dropna(subset="estimate").iterrows():
+        new = f" ({own.new_lower:z.2f} to {own.new_upper:z.2f} in a new one)" if pd.notna(own.new_lower) else ""
         parts.append(f"{MEASURE_WORDS[own.measure]} {own.estimate:z.2f}{new}".replace("-", "−"))
     if parts:
-        yield f"In the average {label(source['by'])}: {listing(parts)}."
+        yield f"In the average {label(source.by)}: {listing(parts)}."
 
 
-def exhibits(results: Results) -> Iterator[Picture | Listing]:
-    source = results.settings["from_cohort"]
-    place = label(source["by"])
-    level = percent(results.settings["interval"])
-    if source["add"]:
+def exhibits(results: Results[MetaReportSettings], source: FromCohort) -> Iterator[Picture | Listing]:
+    place = label(source.by)
+    level = percent(results.settings.interval)
+    if source.add:
         caption = (
-            f"What adding {marker_words(source['add'])} gains in each {place}, by models that were fitted without it."
+            f"What adding {marker_words(source.add)} gains in each {place}, by models that were fitted without it."
         )
         yield results.picture("forest_gain", caption, key=True)
         caption = f"The gain per 1,000 in the average {place}, with {level} confidence limits."
@@ -105,19 +102,18 @@ def exhibits(results: Results) -> Iterator[Picture | Listing]:
     )
 
 
-def cautions(results: Results, run: Mapping[str, str]) -> Iterator[str]:
-    source = results.settings["from_cohort"]
-    place = label(source["by"])
+def cautions(results: Results[MetaReportSettings], source: FromCohort, run: Mapping[str, str]) -> Iterator[str]:
+    place = label(source.by)
     yield from _lost_rows(results, run, place)
     if run["imputed"] == "True":
         yield f"Some {rows()} lacked a predictor, which was imputed, so this holds for use with gaps like these."
         yield AT_RANDOM
-        yield from _never_recorded(results, place)
+        yield from _never_recorded(results, source, place)
     yield (
         f"A new setting here is a new {place} like the cohort's own; one unlike all of them may differ more. The share "
         "of events is taken as the prevalence, which a case-control sample does not give."
     )
-    if not source["formulas"]:
+    if not source.formulas:
         yield f"Nothing was refitted. If {judged(source)} was developed on these patients, it looks better than it is."
     if run["repeated_patients"] == "True":
         yield (
@@ -139,14 +135,12 @@ def cautions(results: Results, run: Mapping[str, str]) -> Iterator[str]:
         )
 
 
-def _never_recorded(results: Results, place: str) -> Iterator[str]:
+def _never_recorded(results: Results[MetaReportSettings], source: FromCohort, place: str) -> Iterator[str]:
     sites = results.table("sites", text=["labels", "never_recorded"]).dropna(subset="never_recorded")
     for columns, own in sites.groupby("never_recorded", sort=False):
         names = listing(map(label, str(columns).split(";")))
         has_gain = own["row"].isin(results.table("gain")["row"]).any()
-        left_out = " The average gain is that of the others." * bool(
-            results.settings["from_cohort"]["add"] and not has_gain
-        )
+        left_out = " The average gain is that of the others." * bool(source.add and not has_gain)
         yield f"In {place} {listing(own['labels'], _MOST_NAMED)}, {names} was never recorded, and is imputed.{left_out}"
 
 
@@ -165,13 +159,12 @@ def _lost_rows(results: Results, run: Mapping[str, str], place: str) -> Iterator
         yield f"{counted('admissions_without_site')} with no {place} could not be judged."
 
 
-def methods(results: Results, run: Mapping[str, str]) -> Iterator[str]:
-    source = results.settings["from_cohort"]
-    place = label(source["by"])
-    if source["formulas"]:
-        fitted = listing(f"{model(name)} ({formula_words(terms)})" for name, terms in source["formulas"].items())
+def methods(results: Results[MetaReportSettings], source: FromCohort, run: Mapping[str, str]) -> Iterator[str]:
+    place = label(source.by)
+    if source.formulas:
+        fitted = listing(f"{model(name)} ({formula_words(terms)})" for name, terms in source.formulas.items())
         others = ", with its patients' other rows" * (run["repeated_patients"] == "True")
-        penalty = " with Firth's penalty" * source["firth"]
+        penalty = " with Firth's penalty" * source.firth
         yield (
             f"Each {place} was left out in turn{others}, and judged by {fitted} refitted{penalty} on the rest "
             "(Steyerberg and Harrell 2016)."
@@ -183,7 +176,7 @@ def methods(results: Results, run: Mapping[str, str]) -> Iterator[str]:
             "Missing predictors were assumed missing at random and imputed by chained equations, anew for any refit. "
             f"A {row('row')}'s risk was its mean over sets imputed without the outcome."
         )
-    gain = "the gain in net benefit, " * bool(source["add"])
+    gain = "the gain in net benefit, " * bool(source.add)
     yield (
         f"Over the settings, {gain}the logit of the AUC, the log of observed over expected events and the calibration "
         "slope were pooled by random effects, with restricted maximum likelihood and Hartung-Knapp intervals (Debray "

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from netgain.analyses.meta.names import METRICS
 from netgain.regression.formula import parse_formula
+from netgain.sample.impute_settings import ImputeSettings
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class FromCohort:
     harm: float
     formulas: Mapping[str, str]
     firth: bool
-    imputing: Mapping[str, Any] | None
+    imputing: ImputeSettings | None
     equation: str | Mapping[str, float] | None
     of_baseline: bool
     baseline_formula: str | None

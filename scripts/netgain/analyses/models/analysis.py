@@ -1,8 +1,8 @@
 """One named analysis: its samples, and its models of all three kinds."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from netgain.prediction.model import Model, fit_models, model_warnings
 from netgain.prediction.predictor import Predictor, RiskColumn
 from netgain.regression.formula import Formula, Term
 from netgain.sample.gap_tables import flattened, gap_tables
+from netgain.sample.impute_settings import ImputeSettings
 from netgain.sample.imputing import Imputing
 from netgain.sample.sample import DEVELOPMENT, Coding, Rows, Sample
 
@@ -48,13 +49,14 @@ class Candidates:
         sources: list[Formula | Equation] = [*self.formulas.values(), *self.equations.values()]
         return list(dict.fromkeys([*(name for source in sources for name in source.variables), *self.risk_columns]))
 
-    def imputing(self, impute: Mapping[str, Any] | None, factors: Sequence[str] = ()) -> Imputing | None:
+    def imputing(self, impute: ImputeSettings | None, factors: Sequence[str] = ()) -> Imputing | None:
         """The plan for these models under the keys of `impute`; None if incomplete rows are dropped."""
+        if impute is None:
+            return None
         terms = [term for formula in self.formulas.values() for term in (*formula.terms, *formula.offsets)]
         for part in (part for equation in self.equations.values() for part in equation.parts):
             terms.append(part.term if part.level is None else Term(part.term.variable, "factor"))
-        plan = Imputing.of(impute, terms, self.risk_columns)
-        return replace(plan, factors=factors) if plan else None
+        return Imputing.of(impute, terms, self.risk_columns, factors)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,11 @@ from functools import cache
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.models.analysis import Analysis
-from netgain.analyses.models.settings import FitSettings, step_settings
+from netgain.analyses.models.settings import step_settings
+from netgain.analyses.models.settings_typed import FitSettings
 from netgain.analyses.models.study import fit_analysis
 from netgain.config.load import Config
+from netgain.core.typed import typed
 from netgain.errors import InputError, Problems
 from netgain.tables.table import Reader
 
@@ -27,7 +29,7 @@ def check(config: Config, read: Reader) -> Iterator[str]:
     # A score with pooled weights exists only once the layer has run.
     analyses = {name: own for name, own in analyses.items() if "rows" not in config["models"][name]}
     return check_each(
-        "models", analyses, lambda own: fit_analysis(FitSettings(**own), read, None if own["data"] else cohort())
+        "models", analyses, lambda own: fit_analysis(typed(FitSettings, own), read, None if own["data"] else cohort())
     )
 
 

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from netgain import labels
+from netgain.analyses.models.settings_typed import CurveDisplay
+from netgain.figures.settings import IntervalFigureSettings
 from netgain.figures.style import (
     BAND,
     GREY,
@@ -32,6 +35,14 @@ TOO_FEW = "There are too few patients or events to show this."
 MOST_PANELS = 48
 MOST_ROWS = 60
 _MOST_LINES = 12
+
+
+@dataclass(frozen=True)
+class ModelsFigureSettings(IntervalFigureSettings):
+    """`marks` has the values to mark on each variable's effect. `curves` is None if `decision` is off."""
+
+    marks: Mapping[str, Sequence[float]]
+    curves: CurveDisplay | None
 
 
 def grid(count: int, *, most: int = 3, row_height: float = 0.28, **options: Any) -> tuple[Figure, list[Axes]]:

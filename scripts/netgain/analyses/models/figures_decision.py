@@ -17,6 +17,7 @@ from netgain.analyses.models.figures import (
     title_width,
     where,
 )
+from netgain.analyses.models.settings_typed import CurveDisplay
 from netgain.figures.decision import Curve, draw_curve, draw_decision_curves, threshold_axis
 from netgain.figures.forest import forest, under_headings, with_limits
 from netgain.figures.style import (
@@ -42,13 +43,13 @@ _MOST_BANDS = 3
 _MOST_SAMPLES = 4
 
 
-def _span(table: pd.DataFrame, settings: Mapping[str, Any]) -> tuple[float, float]:
+def _span(table: pd.DataFrame, settings: CurveDisplay) -> tuple[float, float]:
     """`show`, or else up to the threshold at which no strategy finds a tenth of the events."""
-    if settings["show"]:
-        return settings["show"][0], settings["show"][1]
+    if settings.show:
+        return settings.show[0], settings.show[1]
     useful = table["threshold"][(table["strategy"] != "all") & (table["sensitivity"] >= 0.1)]
     low = table["threshold"].min()
-    return low, min(max(1.2 * max(settings["mark"], default=0), low + 0.01, *useful), 1)
+    return low, min(max(1.2 * max(settings.mark, default=0), low + 0.01, *useful), 1)
 
 
 def _corrected(rows: pd.DataFrame, measure: str, style: Mapping[str, Any], *, band: bool) -> Curve:
@@ -58,9 +59,9 @@ def _corrected(rows: pd.DataFrame, measure: str, style: Mapping[str, Any], *, ba
     return Curve(rows["threshold"], rows[measure] - optimism, style, limits)
 
 
-def curves(table: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
+def curves(table: pd.DataFrame, settings: CurveDisplay | None) -> Figure:
     """Net benefit under both policies, a row for each sample. With over three models, only the first has its band."""
-    if table["net_benefit"].isna().all():
+    if settings is None or table["net_benefit"].isna().all():
         return nothing_to_show(_NO_CURVES)
     span = _span(table, settings)
     samples = list(table[table["threshold"].between(*span)].groupby("sample", sort=False))[:_MOST_SAMPLES]
@@ -77,16 +78,16 @@ def curves(table: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
         strategies = rows[rows["policy"] == policy].groupby("strategy", sort=False)
         lines = {name: _corrected(own, "net_benefit", styles[name], band=name in banded) for name, own in strategies}
         models = [lines[name] for name in names]
-        draw_decision_curves(axes, models, [lines[name] for name in _DEFAULTS], span, settings["mark"])
+        draw_decision_curves(axes, models, [lines[name] for name in _DEFAULTS], span, settings.mark)
         title, unit = _POLICIES[policy]
         axes.set(title=f"{sample_words(sample)}\n{title}" if len(samples) > 1 else title, ylabel=unit)
     legend_below(figure, 4 if max(len(model_words(name)) for name in names) < 20 else 3)
     return figure
 
 
-def gains(differences: pd.DataFrame, table: pd.DataFrame, settings: Mapping[str, Any]) -> Figure:
+def gains(differences: pd.DataFrame, table: pd.DataFrame, settings: CurveDisplay | None) -> Figure:
     """Each model's opt-in net benefit less its base's, with the paired band."""
-    if differences["difference"].isna().all():
+    if settings is None or differences["difference"].isna().all():
         return nothing_to_show(_NO_CURVES if table["net_benefit"].isna().all() else NO_COMPARISON)
     span = _span(table, settings)
     pairs = list(differences[differences["policy"] == "opt_in"].groupby(["sample", "base", "model"], sort=False))
@@ -96,7 +97,7 @@ def gains(differences: pd.DataFrame, table: pd.DataFrame, settings: Mapping[str,
         draw_curve(axes, _corrected(shown, "difference", line(0) | {"linewidth": 1.0}, band=True))
         axes.axhline(0, **TREAT_NONE)
         axes.set_title(pair_words(base, model, title_width(len(pairs))) + where(sample, differences))
-        threshold_axis(axes, span, settings["mark"])
+        threshold_axis(axes, span, settings.mark)
     figure.supylabel("Net gain per 1,000")
     return figure
 

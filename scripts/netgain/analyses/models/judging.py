@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.models.analysis import Analysis, Pairs
-from netgain.analyses.models.settings import JudgeSettings
+from netgain.analyses.models.settings_typed import JudgeSettings
 from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, stacked, with_first
 from netgain.core.mcid import Mcid

@@ -7,6 +7,7 @@ import pandas as pd
 from netgain import labels
 from netgain.analyses.models.report_answers import DEVELOPMENT, Findings
 from netgain.analyses.models.report_exhibits import exhibits
+from netgain.analyses.models.report_settings import ModelsReportSettings
 from netgain.analyses.paper.instruments import prevalence_shift
 from netgain.analyses.paper.report_exhibits import with_paper
 from netgain.analyses.survival.report import with_follow_up
@@ -18,6 +19,7 @@ from netgain.report.parts import Results, Section, number, percent
 from netgain.report.references import DECISION_CURVES, OPTIMISM
 from netgain.report.terms import formula_words
 
+SETTINGS = ModelsReportSettings
 HARRELL = "Harrell FE. Regression Modeling Strategies, 2nd edition. Springer, 2015."
 _FIRTH = "Firth D. Biometrika 1993;80:27-38."
 _BRANT = "Brant R. Biometrics 1990;46:1171-1178."
@@ -50,7 +52,7 @@ def fit_cautions(results: Results, fit: pd.DataFrame) -> tuple[list[str], list[s
     return cautions, alarms
 
 
-def section(results: Results) -> Section:
+def section(results: Results[ModelsReportSettings]) -> Section:
     findings = Findings(results)
     answers = findings.answers
     cautions, alarms = fit_cautions(results, findings.table("fit"))
@@ -66,8 +68,10 @@ def section(results: Results) -> Section:
         methods=" ".join(methods),
         references=list(filter(None, references)),
     )
-    curves = results.settings["curves"]
-    found = with_paper(found, results, curves.get("mark", []), prevalence_shift(findings.table("samples"), curves))
+    curves = results.settings.curves
+    found = with_paper(
+        found, results, curves.mark if curves else [], prevalence_shift(findings.table("samples"), curves)
+    )
     return with_follow_up(found, results)
 
 
@@ -124,7 +128,7 @@ def _cautions(findings: Findings) -> Iterator[str]:
         f"{labels.model(model)} against {labels.model(base)}" for base, model in loose[["base", "model"]].to_numpy()
     ]:
         yield f"Not nested, so the p-value is approximate and AIC is the better guide: {listing(pairs)}."
-    if settings["formulas"] and findings.about[DEVELOPMENT]["repeated"]:
+    if settings.formulas and findings.about[DEVELOPMENT]["repeated"]:
         yield "Patients repeat. Tests and intervals allow for that; AIC and R² take every row as independent."
     slopes = findings.table("validation", index="slope")
     if len(overfitted := slopes["model"][slopes["corrected"] < _OVERFITTED]):
@@ -137,7 +141,7 @@ def _cautions(findings: Findings) -> Iterator[str]:
         )
     if len(untested := totals["model"][totals["cuts"] < 2]):
         yield f"Proportional odds could not be tested for {_named(untested)}: the fits at single cuts are separated."
-    if settings["curves"] and settings["curves"]["prevalence"]:
+    if settings.curves and settings.curves.prevalence:
         yield (
             "Decisions, verdicts, performance and its calibration curve are at the given prevalence. Coefficients, "
             "effects and the indices of fit are the sample's."
@@ -148,21 +152,21 @@ def _methods(findings: Findings) -> Iterator[tuple[str, str | None]]:
     """Each sentence of what this run did, with the work that it cites."""
     settings = findings.results.settings
     about = findings.about[DEVELOPMENT]
-    formulas = settings["formulas"]
-    drawn = "patients" if settings["patient"] else "rows"
-    level = percent(settings["interval"])
+    formulas = settings.formulas
+    drawn = "patients" if settings.patient else "rows"
+    level = percent(settings.interval)
     yield f"The main sample had {number(about['n'])} {findings.unit()}.", None
     yield f"Risks are those of {labels.event(about['event'])}.", None
     if formulas:
         ordinal = len(findings.table("proportional_odds")) > 0
-        method = "Firth's penalised likelihood (Firth 1993)" if settings["firth"] else "maximum likelihood"
-        kind = "Cox" if settings["survival"] else "Proportional-odds" if ordinal else "Logistic"
+        method = "Firth's penalised likelihood (Firth 1993)" if settings.firth else "maximum likelihood"
+        kind = "Cox" if settings.survival else "Proportional-odds" if ordinal else "Logistic"
         listed = " ".join(
             f"{labels.capital(labels.model(name))} had {formula_words(text)}." for name, text in formulas.items()
         )
         yield (
             f"{kind} models were fitted by {method}. {listed}",
-            (_FIRTH if settings["firth"] else None),
+            (_FIRTH if settings.firth else None),
         )
         if " as a spline" in listed:
             yield (
@@ -181,25 +185,23 @@ def _methods(findings: Findings) -> Iterator[tuple[str, str | None]]:
     pooled = bool(formulas) and findings.missing.about(DEVELOPMENT) is not None
     for sentence in findings.missing.how_imputed():
         yield sentence, None
-        yield from how_used(fitted=pooled, resampled=settings["bootstrap"] > 0)
+        yield from how_used(fitted=pooled, resampled=settings.bootstrap > 0)
     if pooled:
         yield "Terms and nested models were tested by the pooled Wald test D1.", None
-    if formulas and settings["bootstrap"]:
+    if formulas and settings.bootstrap:
         yield (
             (
-                f"Models were refitted, with knots held fixed, in {settings['bootstrap']:,} resamples of {drawn}"
-                f"{' within outcome levels' * settings['stratify']}. The mean of a refit's score on its resample "
+                f"Models were refitted, with knots held fixed, in {settings.bootstrap:,} resamples of {drawn}"
+                f"{' within outcome levels' * settings.stratify}. The mean of a refit's score on its resample "
                 "less its score on the sample was taken off as optimism (Harrell et al. 1996), and its SD "
                 f"gave the {level} intervals."
             ),
             OPTIMISM,
         )
     fixed = len(findings.samples) > 1 or len(findings.models) > len(formulas)
-    prevalence = settings["curves"] and settings["curves"]["prevalence"]
+    prevalence = settings.curves and settings.curves.prevalence
     if fixed:
-        source = (
-            f"resamples of {drawn}" if prevalence or settings["survival"] else f"the influence of each of the {drawn}"
-        )
+        source = f"resamples of {drawn}" if prevalence or settings.survival else f"the influence of each of the {drawn}"
         yield (
             f"Risks that were not fitted to a sample were taken as fixed in it, with {level} intervals from {source}.",
             None,
@@ -207,7 +209,7 @@ def _methods(findings: Findings) -> Iterator[tuple[str, str | None]]:
     yield "Calibration curves are logistic regressions on a spline of the predicted log odds.", None
     if len(findings.table("updating")):
         yield "The need to update a model was judged by the closed test (Vergouwe et al. 2017).", _VERGOUWE
-    if settings["curves"]:
+    if settings.curves:
         moved = f", at a prevalence of {percent(prevalence)}" if prevalence else ""
         yield (
             f"Net benefit counted risks at or above the threshold as flagged (Vickers and Elkin 2006){moved}.",

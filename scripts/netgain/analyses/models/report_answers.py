@@ -4,20 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from netgain import labels
+from netgain.analyses.models.report_samples import DEVELOPMENT, SampleFindings
+from netgain.analyses.models.report_settings import ModelsReportSettings
 from netgain.core.mcid import Mcid
 from netgain.errors import listing
 from netgain.report.answers import Answer
-from netgain.report.missing import Missing, beside_added_value, beside_usefulness, where_complete
+from netgain.report.missing import beside_added_value, beside_usefulness, where_complete
 from netgain.report.parts import Results, number, percent
 from netgain.report.terms import added_variables, marker_words
 from netgain.report.verdicts import TOO_FEW, added_value_answer, at, usefulness_answer
 
-TEXT = ("sample", "model", "base", "strategy", "term", "event", "separated", "variable", "subgroup", "level")
-DEVELOPMENT = "development"
 _MOST_ANSWERS = 3
 _LARGE_GROUP = 100
 _FAULTS = {
@@ -35,46 +34,22 @@ _UPDATES = {
 
 
 @dataclass(frozen=True)
-class Findings:
+class Findings(SampleFindings):
     """An analysis's tables in one copy, and the answers that they give."""
 
-    results: Results
-
-    def table(self, name: str, **where: str) -> pd.DataFrame:
-        """Its rows that have these values."""
-        table = self.results.table(name, text=TEXT)
-        matches = [table[column].to_numpy() == value for column, value in where.items()]
-        return table[np.all(matches, axis=0)] if where else table
-
-    @cached_property
-    def missing(self) -> Missing:
-        return Missing(self.results)
+    results: Results[ModelsReportSettings]
 
     @property
     def models(self) -> list[str]:
         settings = self.results.settings
-        return [*settings["formulas"], *settings["given"], *settings["risk_columns"]]
-
-    @cached_property
-    def samples(self) -> list[str]:
-        return list(self.about)
-
-    @cached_property
-    def about(self) -> dict[str, pd.Series]:
-        """Each sample's row of samples.csv."""
-        return {row["sample"]: row for _, row in self.table("samples").iterrows()}
+        return [*settings.formulas, *settings.given, *settings.risk_columns]
 
     @property
     def mcid(self) -> Mcid:
-        return Mcid(self.results.settings["mcid_fraction"], self.results.settings["tests_per_case"])
-
-    def unit(self, sample: str = DEVELOPMENT) -> str:
-        """Rows are called patients only if a column says that they are."""
-        about = self.about[sample]
-        return labels.rows("patients" if self.results.settings["patient"] and not about["repeated"] else "rows")
+        return Mcid(self.results.settings.mcid_fraction, self.results.settings.tests_per_case)
 
     def is_fitted(self, sample: str, *models: str) -> bool:
-        return sample == DEVELOPMENT and any(model in self.results.settings["formulas"] for model in models)
+        return sample == DEVELOPMENT and any(model in self.results.settings.formulas for model in models)
 
     @cached_property
     def answers(self) -> dict[str, Answer]:
@@ -85,7 +60,7 @@ class Findings:
         validated = dict(
             answer for judged in self._validated(pair)[:_MOST_ANSWERS] for answer in self._validation(*judged)
         )
-        of_formulas = pair and all(name in self.results.settings["formulas"] for name in pair)
+        of_formulas = pair and all(name in self.results.settings.formulas for name in pair)
         return added | validated if of_formulas else validated | added
 
     def leading_sentences(self) -> list[str]:
@@ -100,7 +75,7 @@ class Findings:
 
     def _validated(self, pair: list[str]) -> list[tuple[str, str]]:
         """The samples and models that get an answer of their own: first the formulas elsewhere, then what was given."""
-        formulas = list(self.results.settings["formulas"])
+        formulas = list(self.results.settings.formulas)
         lead = [name for name in pair[1:] if name in formulas] or formulas[-1:]
         given = [name for name in self.models if name not in formulas]
         chosen = [(sample, model) for sample in self.samples[1:] for model in lead]
@@ -113,9 +88,9 @@ class Findings:
     def _change(self, base: str, model: str) -> str:
         """What is judged: a marker, if that is all that the model adds to its base."""
         settings = self.results.settings
-        formulas = settings["formulas"]
-        if settings["add"] and (base, model) == ("clinical", "with_marker"):
-            return f"adding {marker_words(settings['add'])}"
+        formulas = settings.formulas
+        if settings.add and (base, model) == ("clinical", "with_marker"):
+            return f"adding {marker_words(settings.add)}"
         if base in formulas and model in formulas and (added := added_variables(formulas[base], formulas[model])):
             return f"adding {listing(map(labels.label, added))}"
         return f"using {labels.model(model)} in place of {labels.model(base)}"
@@ -127,7 +102,7 @@ class Findings:
         whole = rows[rows["subgroup"] == "all"]
         fitted = self.is_fitted(sample, base, model)
         answer = added_value_answer(
-            whole, labels.capital(subject), self.mcid, settings["interval"], self.unit(sample), fitted=fitted
+            whole, labels.capital(subject), self.mcid, settings.interval, self.unit(sample), fitted=fitted
         )
         apart = rows[(rows["subgroup"] != "all") & (rows["threshold"] == whole["threshold"].iloc[0])]
         complete = self.table("complete_cases_added_value", sample=sample, base=base, model=model)
@@ -142,7 +117,7 @@ class Findings:
         name = labels.model(model)
         fitted = self.is_fitted(sample, model)
         if len(rows := self.table("verdict", sample=sample, model=model)):
-            answer = usefulness_answer(rows, name, self.results.settings["interval"], self.unit(sample), fitted=fitted)
+            answer = usefulness_answer(rows, name, self.results.settings.interval, self.unit(sample), fitted=fitted)
             apart = self.table("subgroup_verdict", sample=sample, model=model, verdict="harmful")
             apart = self._worth_naming(apart, sample)
             harmful = [
@@ -213,18 +188,11 @@ class Findings:
         slope = f" and calibration slope {shown('calibration_slope')}, both ideally 1"
         if pd.isna(whole.loc["calibration_slope", "estimate"]):
             slope = ", ideally 1"
-        corrected = ", corrected for optimism" if fitted and self.results.settings["bootstrap"] else ""
+        corrected = ", corrected for optimism" if fitted and self.results.settings.bootstrap else ""
         return (
-            f"With {percent(self.results.settings['interval'])} intervals{corrected}: "
+            f"With {percent(self.results.settings.interval)} intervals{corrected}: "
             f"observed over expected events {shown('oe_ratio')}{slope}; AUC {shown('auc')}."
         )
-
-    def dropped(self, sample: str) -> str:
-        about = self.about[sample]
-        if about["n_dropped"] == 0:
-            return ""
-        count = "A few" if pd.isna(about["n_dropped"]) else number(about["n_dropped"])
-        return f"{count} of {number(about['rows_read'])} rows lacked a value and were left out."
 
 
 def _with(answer: Answer, *sentences: str) -> Answer:

@@ -50,7 +50,7 @@ def exhibits(findings: Findings) -> Exhibits:
     yield from _performance(findings)
     yield from _updating(findings)
     yield from findings.missing.exhibits()
-    if findings.results.settings["formulas"]:
+    if findings.results.settings.formulas:
         yield from _fits(findings)
         yield from _stability(findings)
 
@@ -66,18 +66,18 @@ def _grouped(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _once(findings: Findings, rows: pd.DataFrame, model: str) -> pd.DataFrame:
     """Without the clinical model's net benefit on the cohort, if the decision curves' own section gives it."""
-    if not findings.results.settings["beside_dca"]:
+    if not findings.results.settings.beside_dca:
         return rows
     return rows[(rows[model] != "clinical") | (rows["sample"] != DEVELOPMENT)]
 
 
 def _decisions(findings: Findings) -> Exhibits:
     results = findings.results
-    if not (curves := results.settings["curves"]):
+    if not (curves := results.settings.curves):
         return
-    level = percent(results.settings["interval"])
+    level = percent(results.settings.interval)
     corrected = " Fitted models are corrected for optimism." * bool(
-        results.settings["formulas"] and results.settings["bootstrap"]
+        results.settings.formulas and results.settings.bootstrap
     )
     per = f"per 1,000 {findings.unit()}, with {level} limits.{corrected}"
     gains = findings.table("added_value")
@@ -95,7 +95,7 @@ def _decisions(findings: Findings) -> Exhibits:
                 "added_by_group", _grouped(gains[~whole]), f"The same in each subgroup, {per}", pair | _GROUP
             )
     bands = f" Shading is the {level} band with the risks held fixed; with over three models, of the first only."
-    yield results.picture("decision", f"Decision curves.{corrected}{bands * bool(curves['bootstrap'])}", key=True)
+    yield results.picture("decision", f"Decision curves.{corrected}{bands * bool(curves.bootstrap)}", key=True)
     if len(verdict := _once(findings, findings.table("verdict"), "model")):
         caption = f"Each model against the better of treating everyone and no one, {per}"
         yield verdict_listing("verdict", verdict, caption, _leading(findings, model="Model"), key=not len(gains))
@@ -107,7 +107,7 @@ def _decisions(findings: Findings) -> Exhibits:
             _leading(findings, model="Model") | _GROUP,
         )
     rows = _once(findings, findings.table("decision", policy="opt_in"), "strategy")
-    if len(rows := rows[rows["threshold"].round(9).isin(pd.Series(curves["mark"], dtype=float).round(9))]):
+    if len(rows := rows[rows["threshold"].round(9).isin(pd.Series(curves.mark, dtype=float).round(9))]):
         headers = {"threshold": "Threshold", "sensitivity": "Sensitivity", "specificity": "Specificity"}
         headers |= {"net_benefit": "Apparent net benefit", **_LIMITS, "corrected": "Corrected"}
         shown = relabel(
@@ -140,10 +140,10 @@ def _wide(table: pd.DataFrame, keys: dict[str, str]) -> pd.DataFrame:
 
 def _performance(findings: Findings) -> Exhibits:
     results = findings.results
-    level = percent(results.settings["interval"])
-    validates = len(findings.samples) > 1 or len(findings.models) > len(results.settings["formulas"])
+    level = percent(results.settings.interval)
+    validates = len(findings.samples) > 1 or len(findings.models) > len(results.settings.formulas)
     corrected = " Fitted models are corrected for optimism." * bool(
-        results.settings["formulas"] and results.settings["bootstrap"]
+        results.settings.formulas and results.settings.bootstrap
     )
     table = findings.table("performance")
     whole = table["subgroup"] == "all"
@@ -197,7 +197,7 @@ def _fits(findings: Findings) -> Exhibits:
     results = findings.results
     fit = findings.table("fit")
     comparisons = findings.table("comparisons")
-    cox = bool(results.settings["survival"])
+    cox = bool(results.settings.survival)
     scale = "hazard" if cox else "odds"
     model = {"model": "Model", **({"cause": "Cause"} if cox else {})}
     indices = {"lr_chi2": "LR χ²", "aic": "AIC", "r2": "R²", "brier": "Brier", "c": "c"}
@@ -210,7 +210,7 @@ def _fits(findings: Findings) -> Exhibits:
         yield Listing("comparisons", shown, "What each model adds to the fit. A negative change in AIC favours it.")
     if fit["df"].any():
         event = labels.event(findings.table("samples")["event"].iloc[0])
-        level = percent(results.settings["interval"])
+        level = percent(results.settings.interval)
         band = f"the others at their typical values. Bands ({level}) are those of the first model with the variable."
         yield results.picture("effects_risk", f"The risk of {event} along each variable, with {band}", key=True)
         yield results.picture(
@@ -247,7 +247,7 @@ def _fits(findings: Findings) -> Exhibits:
 
 def _stability(findings: Findings) -> Exhibits:
     results = findings.results
-    if not results.settings["bootstrap"]:
+    if not results.settings.bootstrap:
         return
     yield results.picture("calibration", "Calibration smoothed by lowess, before and after correcting for optimism.")
     columns = ("model", "index", "apparent", "optimism", "corrected")

@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
 
 from netgain.analyses.cohort.settings import keep_columns
 from netgain.analyses.cohort.settings_missing import imputation_settings, impute_problems
+from netgain.analyses.models.settings_typed import CompareSettings, FitSettings, JudgeSettings
 from netgain.analyses.survival.settings import analysis_survival_problems, horizon_words
 from netgain.config.load import Config
+from netgain.core.typed import keys_of
 from netgain.errors import InputError, listing, nearest
 from netgain.files import is_shipped_simulation
 from netgain.labels import for_other_data
@@ -21,65 +21,10 @@ from netgain.sample.codebook import DECLARATIONS, EVERY_COLUMN
 _RESERVED = ("all", "none", "row", "sheet_row", "event")
 _MARKS = [0.05, 0.10]
 _MAX_BAND_CELLS = 20_000_000
-
-
-@dataclass(frozen=True)
-class FitSettings:
-    """What is read and fitted. `data` is None on the cohort, where `columns` gives each predictor's header."""
-
-    data: str | None
-    validate_on: Mapping[str, str]
-    columns: Mapping[str, str]
-    patient: str | None
-    subgroups: Sequence[str]
-    outcome: str
-    outcome_levels: Sequence[object] | None
-    event_level: object
-    levels: Mapping[str, Sequence[object]]
-    codebook: Mapping[str, Any]
-    prevalence: float | None
-    formulas: Mapping[str, str]
-    equations: Mapping[str, str | Mapping[str, float]]
-    risk_columns: Sequence[str]
-    firth: bool
-    imputing: Mapping[str, Any] | None
-    simulated: bool
-    survival: Mapping[str, Any] | None
-
-
-@dataclass(frozen=True)
-class CompareSettings:
-    """Only a Cox model's effects need `refits`: the `bootstrap`, `stratify` and `seed` of the validation."""
-
-    comparisons: Sequence[Sequence[str]] | None
-    anova_groups: Mapping[str, Sequence[str]]
-    penalty: Mapping[str, Any] | None
-    ranges: Mapping[str, Sequence[float]]
-    interval: float
-    refits: Mapping[str, Any] | None
-
-
-@dataclass(frozen=True)
-class JudgeSettings:
-    """`mark` and `grid` are empty if `decision` is off."""
-
-    comparisons: Sequence[Sequence[str]] | None
-    bootstrap: int
-    stratify: bool
-    seed: int
-    interval: float
-    mark: Sequence[float]
-    grid: Sequence[float]
-    band_resamples: int
-    mcid_fraction: float
-    tests_per_case: float | None
-    harm: Mapping[str, float]
-
-
 _STEP_KEYS = {
-    "fit": [field.name for field in fields(FitSettings)],
-    "compare": [field.name for field in fields(CompareSettings)],
-    "validate": [field.name for field in fields(JudgeSettings)],
+    "fit": keys_of(FitSettings),
+    "compare": keys_of(CompareSettings),
+    "validate": keys_of(JudgeSettings),
     "figures": ["figures", "marks", "curves", "interval", "simulated"],
     "follow_up": ["interval"],
     "follow_up_figures": ["figures", "survival", "marks", "interval", "simulated"],
@@ -131,7 +76,7 @@ def step_settings(config: Config) -> dict[str, dict[str, Config]]:
             "given": list(analysis["equations"]),
             "ranges": {variable: effect["range"] for variable, effect in effects.items() if effect["range"]},
             "marks": {variable: effect["mark"] for variable, effect in effects.items()},
-            "curves": {key: value for key, value in decision.items() if key != "grid"},
+            "curves": {key: value for key, value in decision.items() if key != "grid"} or None,
             "stratify": analysis["stratify"] or bool(decision.get("prevalence")),
             "prevalence": decision.get("prevalence"),
             "mark": decision.get("mark", []),

@@ -12,7 +12,7 @@ from netgain.analyses.models.analysis import Analysis, Candidates
 from netgain.analyses.models.comparison import comparison_table, risk_difference, risk_histogram
 from netgain.analyses.models.describe import describe
 from netgain.analyses.models.effects import EFFECT_COLUMNS, effects_table
-from netgain.analyses.models.settings import CompareSettings, FitSettings
+from netgain.analyses.models.settings_typed import CompareSettings, FitSettings
 from netgain.analyses.paper.tables import paper_tables
 from netgain.core.frames import Tables, by_model
 from netgain.core.streams import stream
@@ -29,11 +29,9 @@ from netgain.prediction.pooled import pooled_tests
 from netgain.prediction.support import SIZES, sample_sizes
 from netgain.prediction.wald import WALD_COLUMNS, hypotheses, wald_table
 from netgain.regression.formula import parse_formula
-from netgain.sample.codebook import Codebook
 from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted, read_rows
 from netgain.sample.sample import DEVELOPMENT, Coding, Sample, row_numbers
-from netgain.survival.endpoint import Endpoint
 from netgain.tables.table import Reader
 
 
@@ -54,8 +52,8 @@ def fit_analysis(settings: FitSettings, read: Reader, cohort: Cohort | None = No
         risks=settings.risk_columns,
         patient=settings.patient,
         subgroups=settings.subgroups,
-        codebook=Codebook(**settings.codebook),
-        endpoint=Endpoint.of(settings.survival) if settings.survival else None,
+        codebook=settings.codebook,
+        endpoint=settings.survival,
     ).for_models(candidates.terms, coding)
     if settings.data:
         rows = {DEVELOPMENT: read_rows(settings.data, wanted, read)}
@@ -146,10 +144,9 @@ def comparison_tables(analysis: Analysis, settings: CompareSettings) -> Tables:
     ranges = settings.ranges
     if factors := [repr(name) for name in ranges if name in sample.levels or not is_numeric(sample.data[name])]:
         raise InputError(f"effects gives a range for {listing(factors)}, which is a factor. Remove the range.")
-    traced = settings.penalty or {"models": ()}
-    traces = {
-        name: penalty.penalty_trace(models[name], traced["simple"], traced["nonlinear"]) for name in traced["models"]
-    }
+    traces = {}
+    if grid := settings.penalty:
+        traces = {name: penalty.penalty_trace(models[name], grid.simple, grid.nonlinear) for name in grid.models}
     groups = settings.anova_groups or {}
     wald = {
         name: for_each_cause(model, lambda own: _supported(wald_table(own, groups), own, groups))
@@ -180,9 +177,7 @@ def _resamples(sample: Sample, settings: CompareSettings) -> Resamples:
     """The same as those of the validation."""
     if not (own := settings.refits):
         return ()
-    return bootstrap(
-        sample.cells, own["bootstrap"], stream(own["seed"], "models", DEVELOPMENT), stratify=own["stratify"]
-    )
+    return bootstrap(sample.cells, own.bootstrap, stream(own.seed, "models", DEVELOPMENT), stratify=own.stratify)
 
 
 def _supported(tests: pd.DataFrame, model: Model, groups: Mapping[str, Collection[str]]) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """The forest plot of odds or hazard ratios, and the flow diagrams."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -7,12 +9,21 @@ from netgain.analyses.paper.flow import cohort_stages, sample_stages
 from netgain.analyses.paper.ratios import step_words
 from netgain.figures.flow import flow_diagram
 from netgain.figures.forest import forest, under_headings, with_limits
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import nothing_to_show, words
 from netgain.labels import bare, capital, model
 
 _MOST_ROWS = 60
 _WIDEST_RATIO = 100
 _CAUSES = {"event": "the event", "competing": "the competing cause"}
+
+
+@dataclass(frozen=True)
+class CohortFigureSettings(FigureSettings):
+    """The cohort's column of patients, and what is done with `incomplete` rows."""
+
+    patient: str | None
+    incomplete: str
 
 
 def ratios(table: pd.DataFrame, inputs: pd.DataFrame, interval: float) -> Figure:

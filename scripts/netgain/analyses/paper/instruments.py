@@ -1,12 +1,13 @@
 """A model as it is used at the bedside, read from one copy of its tables. So it shows no more than they do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from netgain.analyses.models.settings_typed import CurveDisplay
 from netgain.analyses.paper.competing import table_steps
 from netgain.core.arrays import Floats
 from netgain.core.frames import named_groups, row_with_most
@@ -95,12 +96,12 @@ def _input(variable: str, rows: pd.DataFrame) -> Input:
     return Input(variable, first["kind"], first["typical"], low=first["low"], high=first["high"])
 
 
-def prevalence_shift(samples: pd.DataFrame, curves: Mapping[str, float] | None) -> float:
+def prevalence_shift(samples: pd.DataFrame, curves: CurveDisplay | None) -> float:
     """What moves the log odds from a case-control sample's share of events to `decision.prevalence`, if it is set."""
-    if not (curves and curves["prevalence"]):
+    if not (curves and curves.prevalence):
         return 0.0
     about = samples.iloc[0]
-    return float(logit(curves["prevalence"]) - logit(about["events"] / about["n"]))
+    return float(logit(curves.prevalence) - logit(about["events"] / about["n"]))
 
 
 def level_words(own: Input, level: str) -> str:

@@ -1,8 +1,9 @@
 """The reporting checklist in the report."""
 
-from netgain.report.parts import Listing, Results, Section, relabel
+from netgain.report.parts import Listing, ReportSettings, Results, Section, relabel
 
 _TRIPOD = "Collins GS et al. BMJ 2024;385:e078378."
+SETTINGS = ReportSettings  # it reads none
 
 
 def section(results: Results) -> Section:

@@ -13,6 +13,7 @@ from netgain.analyses.paper.figures_scales import Nomogram, nomogram, two_nomogr
 from netgain.analyses.paper.instruments import TEXT, Instrument, instruments
 from netgain.analyses.paper.ratios import step_words
 from netgain.analyses.paper.report_calculator import calculator
+from netgain.analyses.paper.report_settings import FittedReportSettings
 from netgain.analyses.paper.table_one import CENSORED, EVENT, EVERYONE, NO_EVENT
 from netgain.release.rounding import round_multiples
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
@@ -23,7 +24,9 @@ _TOTALS_LISTED = 20
 _CELLS = "Median (quartiles), or count (share of those with a value), before any imputation."
 
 
-def with_paper(section: Section, results: Results, thresholds: Sequence[float], shift: float = 0.0) -> Section:
+def with_paper(
+    section: Section, results: Results[FittedReportSettings], thresholds: Sequence[float], shift: float = 0.0
+) -> Section:
     """The section with the exhibits of its `paper`, and its calculator. See `instruments` for `shift`."""
     exhibits: list[Picture | Listing] = list(_table_one(results))
     if results.has("flow.png"):
@@ -88,12 +91,14 @@ def _cell(row: pd.Series) -> str:
     return f"{number(row['q50'])}{quartiles}"
 
 
-def ratio_exhibits(results: Results, ratio: str, *, key: bool = False, note: str = "") -> list[Picture | Listing]:
+def ratio_exhibits(
+    results: Results[FittedReportSettings], ratio: str, *, key: bool = False, note: str = ""
+) -> list[Picture | Listing]:
     """The figure and the table of `odds_ratio` or `hazard_ratio`."""
     table = results.table(f"{ratio}s", text=TEXT)
     words = labels.capital(labels.label(ratio))
     caption = (
-        f"{words}s with {percent(results.settings['interval'])} Wald intervals: of each level, or of a step "
+        f"{words}s with {percent(results.settings.interval)} Wald intervals: of each level, or of a step "
         f"in a number, usually between its quartiles. A variable that interacts with it is at its typical value.{note}"
     )
     table["step"] = step_words(table, results.table("inputs", text=TEXT))

@@ -1,11 +1,14 @@
 """The planned studies' sizes in the report."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+
 import pandas as pd
 
 from netgain.analyses.sample_size.plan import Plan
 from netgain.labels import capital, label
 from netgain.report.answers import Answer
-from netgain.report.parts import Listing, Results, Section, number, relabel
+from netgain.report.parts import Listing, ReportSettings, Results, Section, number, relabel
 
 _SOURCES = {
     "development": "Riley RD et al. BMJ 2020;368:m441.",
@@ -20,9 +23,19 @@ _MEASURES = {
 }
 
 
-def section(results: Results) -> Section:
+@dataclass(frozen=True)
+class SampleSizeReportSettings(ReportSettings):
+    """Each planned study, by its name."""
+
+    plans: Mapping[str, Plan]
+
+
+SETTINGS = SampleSizeReportSettings
+
+
+def section(results: Results[SampleSizeReportSettings]) -> Section:
     summary = results.table("summary", text=["name"])
-    plans = {name: Plan(**keys) for name, keys in results.settings.items()}
+    plans = results.settings.plans
     sizes = {name: summary[summary["name"] == name].set_index("criterion") for name in plans}
     answers = {
         f"How many patients are needed to {_VERBS[plan.purpose]} the model ({label(name)})?": _answer(plan, sizes[name])

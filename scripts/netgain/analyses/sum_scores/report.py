@@ -1,13 +1,16 @@
 """A sum score in the report."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from netgain.analyses.models.report import fit_cautions, p_text, test_name
-from netgain.analyses.models.report_answers import DEVELOPMENT, Findings
 from netgain.analyses.models.report_exhibits import p_cell
+from netgain.analyses.models.report_samples import DEVELOPMENT, SampleFindings
+from netgain.analyses.sum_scores.settings import LassoSettings
 from netgain.errors import listing
 from netgain.labels import label
-from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
+from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, number, percent, relabel
 from netgain.report.terms import formula_words
 
 _STEYERBERG = "Steyerberg EW. Clinical Prediction Models, 2nd edition. Springer, 2019."
@@ -15,14 +18,27 @@ _HOLM = "Holm S. Scand J Stat 1979;6:65-70."
 _LASSO = "Tibshirani R. J R Stat Soc B 1996;58:267-288."
 
 
-def section(results: Results) -> Section:
+@dataclass(frozen=True)
+class SumScoreReportSettings(ReportSettings):
+    """The keys of a score that its methods tell of."""
+
+    adjust: str | None
+    lasso: LassoSettings
+    interval: float
+    patient: str | None
+
+
+SETTINGS = SumScoreReportSettings
+
+
+def section(results: Results[SumScoreReportSettings]) -> Section:
     tests = results.table("equal_weights", text=["test"])
     weights = results.table("weights", text=["component"])
     fit = results.table("fit")
     cv = results.table("lasso_cv")
     settings = results.settings
     cautions, alarms = fit_cautions(results, fit)
-    findings = Findings(results)
+    findings = SampleFindings(results)
     answer = _overall(tests)
     wald = bool(tests["method"].eq("wald").any())
     shown = relabel(
@@ -43,9 +59,7 @@ def section(results: Results) -> Section:
     effects = {"weight": "Points", "common": "Common", "separate": "Own", "separate_se": "SE"}
     effects |= {"lasso_min": "LASSO, minimum", "lasso_1se": "LASSO, 1 SE"} if len(cv) else {}
     exhibits: list[Picture | Listing] = [
-        results.picture(
-            "weights", f"Each component's own effect, with {percent(settings['interval'])} limits.", key=True
-        ),
+        results.picture("weights", f"Each component's own effect, with {percent(settings.interval)} limits.", key=True),
         Listing("tests", shown, "The score, all components against it, then each one's deviation.", key=True),
         Listing("weights", relabel(weights, component="Component", **effects), "Log odds per point of the score."),
     ]
@@ -62,7 +76,7 @@ def section(results: Results) -> Section:
             *cautions,
         ],
         alarms=alarms,
-        methods=_methods(findings, len(weights), lasso=bool(len(cv)), wald=wald),
+        methods=_methods(findings, settings, len(weights), lasso=bool(len(cv)), wald=wald),
         references=[_STEYERBERG, _HOLM, *[_LASSO] * bool(len(cv))],
     )
 
@@ -102,22 +116,23 @@ def _shrunk(cv: pd.DataFrame) -> str:
     )
 
 
-def _methods(findings: Findings, components: int, *, lasso: bool, wald: bool) -> str:
-    settings = findings.results.settings
+def _methods(
+    findings: SampleFindings, settings: SumScoreReportSettings, components: int, *, lasso: bool, wald: bool
+) -> str:
     rows = f"{number(findings.table('samples')['n'].iloc[0])} {findings.unit()}"
     tests = "Wald tests clustered by patient" if wald else "likelihood-ratio tests"
-    adjusted = f", adjusted for {formula_words(settings['adjust'])}" if settings["adjust"] else ""
+    adjusted = f", adjusted for {formula_words(settings.adjust)}" if settings.adjust else ""
     text = (
         f"In {rows} with complete data, a model of the weighted sum of {components} components"
         f"{adjusted} was compared, by {tests}, with a model of the components apart and with the sum "
         "plus each component in turn (Steyerberg 2019). The components' p-values were adjusted by Holm's (1979) method."
     )
     if lasso:
-        column = settings["lasso"]["fold_column"]
+        column = settings.lasso.fold_column
         folds = (
             f"the folds in the column `{column}`"
             if column
-            else f"{settings['lasso']['folds']} folds{' of whole patients,' * wald} stratified by outcome"
+            else f"{settings.lasso.folds} folds{' of whole patients,' * wald} stratified by outcome"
         )
         text += (
             " Unstandardised deviations from the common effect were shrunk by the LASSO (Tibshirani 1996), with the "

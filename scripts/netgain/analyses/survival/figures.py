@@ -2,6 +2,8 @@
 
 import math
 import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netgain import labels
+from netgain.figures.settings import IntervalFigureSettings
 from netgain.figures.style import GREY, legend_below, line, nothing_to_show, panels, percent_axis
 from netgain.survival.endpoint import Endpoint
 
@@ -19,6 +22,14 @@ _GROUPS = {
     3: ["Low risk", "Middle", "High risk"],
     4: ["Lowest risk", "Second", "Third", "Highest risk"],
 }
+
+
+@dataclass(frozen=True)
+class FollowUpFigureSettings(IntervalFigureSettings):
+    """`marks` has the values to mark on each variable's effect. The baseline draws no effects, and has None."""
+
+    survival: Endpoint
+    marks: Mapping[str, Sequence[float]] | None = None
 
 
 def incidence(table: pd.DataFrame, endpoint: Endpoint) -> Figure:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from netgain import labels
 from netgain.analyses.paper.report_exhibits import ratio_exhibits
+from netgain.analyses.paper.report_settings import FittedReportSettings
 from netgain.report.answers import Answer
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 from netgain.report.verdicts import TOO_FEW
@@ -20,11 +21,10 @@ _MCLERNON = "McLernon DJ et al. Ann Intern Med 2023;176:105-114."
 _VAN_GELOVEN = "van Geloven N et al. BMJ 2022;377:e069249."
 
 
-def with_follow_up(section: Section, results: Results) -> Section:
+def with_follow_up(section: Section, results: Results[FittedReportSettings]) -> Section:
     """The section with its follow-up, if its settings have `survival`."""
-    if not results.settings["survival"]:
+    if not (endpoint := results.settings.survival):
         return section
-    endpoint = Endpoint.of(results.settings["survival"])
     methods, references = zip(*_methods(results, endpoint), strict=True)
     key = sum(exhibit.key for exhibit in section.exhibits[:2])
     return replace(

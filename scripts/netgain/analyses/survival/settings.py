@@ -56,7 +56,7 @@ def survival_problems(
         yield f"{place}.time is missing. Name the column of follow-up times, or two dates as {{from: a, to: b}}."
     else:
         survival["time"] = given or in_formulas[0]
-        endpoint = Endpoint.of(survival)
+        endpoint = Endpoint.from_config(survival)
         yield from endpoint.problems(section["outcome"])
         yield from time_as_predictor(survival, variables)
     for name in (name for name, value in beside.items() if value):
@@ -66,7 +66,7 @@ def survival_problems(
 def time_as_predictor(survival: Config | None, variables: Iterable[str]) -> Iterator[str]:
     """The time is part of the outcome. Only the first of two dates is known when a risk is predicted."""
     if survival and survival.get("time"):
-        time = Endpoint.of(survival).time[-1]
+        time = Endpoint.from_config(survival).time[-1]
         for name in dict.fromkeys(name for name in variables if name.casefold() == time.casefold()):
             yield f"{name!r} is the time of {survival['key']}, so it cannot be a predictor or subgroup. Leave it out."
 
@@ -125,4 +125,4 @@ def equation_problems(survival: Config | None, keys: Iterable[str]) -> Iterator[
 
 def horizon_words(section: Config | None) -> str | None:
     """Such as "720 days"; None for a section that is off or has a plain outcome."""
-    return Endpoint.of(section["survival"]).horizon_words if section and section.get("survival") else None
+    return Endpoint.from_config(section["survival"]).horizon_words if section and section.get("survival") else None

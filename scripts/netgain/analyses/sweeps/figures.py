@@ -2,7 +2,8 @@
 
 import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -14,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from netgain.analyses.sweeps.labels import describe, first_setting, setting_labels, some_of
+from netgain.figures.settings import FigureSettings
 from netgain.figures.style import (
     GREY,
     INK,
@@ -35,6 +37,14 @@ _PRIORITY = (
 _NO_MCID = "The clinical model flags no one at these thresholds, so there is no MCID to reach."
 _TOP_RATIO = 3
 _SCHEME_STYLES: list[dict[str, Any]] = [{"color": INK}, {"color": GREY, "linestyle": "--"}]
+
+
+@dataclass(frozen=True)
+class SweepsFigureSettings(FigureSettings):
+    """The scenarios that get a `heat_map`, and those that get a `frontier`."""
+
+    heat_map: Sequence[str]
+    frontier: Sequence[str]
 
 
 def _grid(rows: pd.DataFrame, extra_height: float) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:

@@ -2,16 +2,17 @@
 
 import pandas as pd
 
-from netgain.analyses.sweeps.axes import SETTINGS
+from netgain.analyses.sweeps import axes
 from netgain.analyses.sweeps.labels import first_setting, setting_labels, some_of
 from netgain.analyses.sweeps.report_answer import SweepResults, answer_of
-from netgain.core.mcid import Mcid
+from netgain.analyses.sweeps.report_settings import SweepsReportSettings
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.mcid import definition, too_small_to_show
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
 from netgain.report.references import DECISION_CURVES
 
+SETTINGS = SweepsReportSettings
 _TITLE = "What it would take"
 _LATIN_HYPERCUBE = "McKay MD, Beckman RJ, Conover WJ. Technometrics 1979;21:239-245."
 _POLYGENIC_ACCURACY = "Daetwyler HD, Villanueva B, Woolliams JA. PLoS ONE 2008;3:e3395."
@@ -27,7 +28,7 @@ def _shares(summary: pd.DataFrame) -> list[Listing]:
     rows["setting"] = pd.concat([setting_labels(part) for _, part in rows.groupby("scenario")])
     scenarios = rows.groupby("scenario", sort=False)
     overview = pd.DataFrame({"Scenario": list(scenarios.groups), "Settings": scenarios["setting"].nunique().to_numpy()})
-    settings = rows.drop_duplicates(["scenario", "variant", *SETTINGS])
+    settings = rows.drop_duplicates(["scenario", "variant", *axes.SETTINGS])
     settings = relabel(settings, scenario="Scenario", setting="Setting", architectures="Architectures")
     for threshold, part in rows.groupby("threshold", sort=False):
         overview[threshold] = part.groupby("scenario", sort=False)["share_reaching_mcid"].agg(span).to_numpy()
@@ -73,9 +74,11 @@ def _pictures(sweeps: SweepResults) -> list[Picture]:
     return pictures
 
 
-def _polygenic_exhibits(results: Results, needed: pd.DataFrame) -> list[Picture | Listing]:
+def _polygenic_exhibits(results: Results[SweepsReportSettings], needed: pd.DataFrame) -> list[Picture | Listing]:
     discovery = results.table("polygenic_discovery", text=["study"])
-    shown = results.settings["polygenic"]["curves_at"] or some_of(discovery["or_per_sd"], 4)
+    grid = results.settings.polygenic
+    assert grid is not None
+    shown = grid.curves_at or some_of(discovery["or_per_sd"], 4)
     discovery = discovery[discovery["or_per_sd"].isin(shown) & (discovery["scheme"] == discovery["scheme"].iloc[0])]
     studies = {"study": "Study", "study_accuracy": "Its accuracy"} if discovery["study"].notna().any() else {}
     return [
@@ -152,17 +155,17 @@ def _methods(sweeps: SweepResults) -> tuple[str, list[str]]:
     summary = sweeps.summary
     text = (
         f"Gain was the difference in net benefit (Vickers and Elkin 2006) between the clinical model with and without "
-        f"a genetic score, under the same true risks, at {listing(map(percent, settings['thresholds']), 20)}. It was "
-        f"compared with {definition(Mcid(**settings['mcid']))}."
+        f"a genetic score, under the same true risks, at {listing(map(percent, settings.thresholds), 20)}. It was "
+        f"compared with {definition(settings.mcid)}."
     )
     if sweeps.results.horizon:
         text += f" Risks and odds ratios were those for an event by {sweeps.results.horizon}."
     references = [DECISION_CURVES]
     meanings = {"profile": "each clinical profile's risk", "global": "only the overall event rate"}
-    schemes = dict.fromkeys([*summary["scheme"], *(settings["polygenic"] or {}).get("scheme", [])])
+    schemes = dict.fromkeys([*summary["scheme"], *(settings.polygenic.scheme if settings.polygenic else [])])
     text += f" Genetic terms were recentred to hold {' or, separately, '.join(meanings[name] for name in schemes)}."
     if sweeps.names:
-        cells = summary["architectures"].sum() / len(settings["thresholds"])
+        cells = summary["architectures"].sum() / len(settings.thresholds)
         text += (
             f" We evaluated {number(cells)} combinations of loci, per-allele odds ratio, allele frequency and "
             "assumptions, with genotypes in Hardy-Weinberg equilibrium and independent of the clinical profile. "
@@ -170,15 +173,15 @@ def _methods(sweeps: SweepResults) -> tuple[str, list[str]]:
         )
     if sweeps.estimated:
         text += (
-            f" For estimated weights, {number(settings['replicates'])} discovery studies per combination were drawn as "
+            f" For estimated weights, {number(settings.replicates)} discovery studies per combination were drawn as "
             "a Latin hypercube (McKay et al. 1979) shared by all combinations, and the joint distribution of risk "
             "alleles and score was computed by convolution on a lattice. We report the median gain with its Monte "
             f"Carlo error, and call a score reliable if "
-            f"{percent(settings['reliable_share'])} of studies reach the MCID. Study sizes assume "
-            f"{percent(settings['discovery']['case_fraction'])} cases."
+            f"{percent(settings.reliable_share)} of studies reach the MCID. Study sizes assume "
+            f"{percent(settings.discovery.case_fraction)} cases."
         )
         references.append(_LATIN_HYPERCUBE)
-    if settings["polygenic"]:
+    if settings.polygenic:
         text += (
             " The polygenic benchmark took true and estimated scores as bivariate normal, integrated numerically, and "
             "related accuracy to discovery size and the effective number of loci after Daetwyler et al. (2008)."
@@ -187,7 +190,7 @@ def _methods(sweeps: SweepResults) -> tuple[str, list[str]]:
     return text, references
 
 
-def section(results: Results) -> Section:
+def section(results: Results[SweepsReportSettings]) -> Section:
     sweeps = SweepResults(results)
     needed = results.table("polygenic_needed")
     if pd.isna((sweeps.cells(sweeps.names[0]) if sweeps.names else needed)["mcid"].iloc[0]):

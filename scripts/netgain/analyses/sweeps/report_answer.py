@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.sweeps.labels import describe, first_setting, some_of
+from netgain.analyses.sweeps.report_settings import SweepsReportSettings
 from netgain.core.frames import row_with_most
 from netgain.core.mcid import Mcid
 from netgain.labels import label
@@ -34,7 +35,7 @@ def _loci(count: float) -> str:
 class SweepResults:
     """The section's tables, each read once."""
 
-    results: Results
+    results: Results[SweepsReportSettings]
     _cells: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @cached_property
@@ -43,11 +44,11 @@ class SweepResults:
 
     @property
     def names(self) -> list[str]:
-        return self.results.settings["scenarios"]
+        return self.results.settings.scenarios
 
     @property
     def estimated(self) -> list[str]:
-        return self.results.settings["estimated"]
+        return self.results.settings.estimated
 
     def cells(self, name: str) -> pd.DataFrame:
         if name not in self._cells:
@@ -157,7 +158,7 @@ def answer_of(sweeps: SweepResults, needed: pd.DataFrame) -> Answer:
     if judged.empty:
         return Answer("The clinical model flags no one at the chosen thresholds, so there is no MCID to reach.")
     threshold = judged["threshold"].iloc[0]
-    sentences = [_target(judged.iloc[0], Mcid(**sweeps.results.settings["mcid"]))]
+    sentences = [_target(judged.iloc[0], sweeps.results.settings.mcid)]
     if lead is not None:
         sentences += [_loci_needed(lead, sweeps.names[0], threshold), _cost_of_estimation(sweeps, threshold)]
     if ((needed["threshold"] == threshold) & (needed["mcid"] > 0)).any():
