@@ -1,4 +1,4 @@
-"""What each column of a result table is. A section's `release.py` holds `TABLES`, a `Table` for each file name.
+"""What each column of a result table is. A section's `release.py` holds `TABLES`, a `Declaration` for each file name.
 
 A table may carry columns for the policy alone. Their names start with an underscore, and they are in neither copy.
 These need no declaring:
@@ -36,7 +36,7 @@ class UndeclaredError(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Table:
+class Declaration:
     """The columns of one table, by kind. Each kind lists names or patterns (`*_mcse`), separated by spaces.
 
     A name wins over a pattern, and a longer pattern over a shorter one.
@@ -110,7 +110,7 @@ class Table:
             raise UndeclaredError(f"the column {column!r} is not declared in its section's release.py")
         return max(matches)[2]
 
-    def with_numbers_as(self, kind: str) -> "Table":
+    def with_numbers_as(self, kind: str) -> "Declaration":
         """The declaration of rows whose numbers are all "counts" or all "events"."""
         numbers = " ".join(getattr(self, own) for own in NUMBERS)
         kinds: dict[str, Any] = dict.fromkeys(NUMBERS, "") | {kind: numbers}
@@ -125,10 +125,10 @@ class Table:
 
 
 # A table of published figures, or of anything else that no patient of the study enters.
-PUBLIC = Table(labels="*")
+PUBLIC = Declaration(labels="*")
 
 
-def declared(path: str) -> Table:
+def declared(path: str) -> Declaration:
     """The declaration of the table at `path`, which is results/<section>/[<name>/]<table>.csv."""
     file = PurePosixPath(path)
     tables = import_module(f"netgain.analyses.{file.parts[1]}.release").TABLES

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 
 
 def _rates(table: pd.DataFrame) -> dict[str, pd.Series]:
@@ -30,7 +30,7 @@ def _large_groups(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 
 GAP_TABLES = {
-    "missing": Table(
+    "missing": Declaration(
         labels="sample column method",
         counts="missing _rows _known_missing _known_observed",
         events="_events_missing _events_observed",
@@ -38,14 +38,14 @@ GAP_TABLES = {
         estimates="event_rate_missing event_rate_observed",
         derive=_rates,
     ),
-    "missing_patterns": Table(labels="sample pattern", counts="rows", prepare=_common_patterns),
-    "never_recorded": Table(labels="sample column by level", counts="rows", prepare=_large_groups),
-    "imputation": Table(
+    "missing_patterns": Declaration(labels="sample pattern", counts="rows", prepare=_common_patterns),
+    "never_recorded": Declaration(labels="sample column by level", counts="rows", prepare=_large_groups),
+    "imputation": Declaration(
         labels="sample column level kind",
         counts="_with_level _observed",
         descriptives="observed_mean observed_sd",
         estimates="imputed_mean imputed_sd drift",
         derive=_shares,
     ),
-    "imputation_summary": Table(labels="sample imputations iterations", counts="rows incomplete complete"),
+    "imputation_summary": Declaration(labels="sample imputations iterations", counts="rows incomplete complete"),
 }

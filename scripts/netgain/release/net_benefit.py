@@ -17,7 +17,7 @@ import pandas as pd
 from netgain.core.arrays import Floats
 from netgain.core.frames import as_floats
 from netgain.core.net_benefit import Decisions
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.recipes import beside_small_level
 from netgain.release.rounding import rounded_counts
 
@@ -125,7 +125,7 @@ def _verdict(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 
 # The tables of `evaluation.verdicts.usefulness`.
-VERDICT = Table(
+VERDICT = Declaration(
     labels=f"sample subgroup level model threshold {COUNTS}",
     estimates="net_benefit gain lower upper",
     findings="default verdict flags",

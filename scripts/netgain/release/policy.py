@@ -9,11 +9,11 @@ from pandas.api.extensions import ExtensionArray
 
 from netgain.core.arrays import Bools, Floats
 from netgain.core.frames import as_floats
-from netgain.release.declaration import GROUP_COLUMNS, Table
+from netgain.release.declaration import GROUP_COLUMNS, Declaration
 from netgain.release.rounding import fewest_digits, on_even_grid, rounded_counts, rounded_down, significant
 
 
-def released(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
+def released(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
     """The copy of a table that may be shared.
 
     Parameters
@@ -28,7 +28,7 @@ def released(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
     Examples
     --------
     >>> sites = pd.DataFrame({"site": ["A", "B"], "n": [212, 3], "auc": [0.71234, 1.0], "_patients": [212, 3]})
-    >>> released(sites, Table(labels="site", counts="n", estimates="auc"), 5)
+    >>> released(sites, Declaration(labels="site", counts="n", estimates="auc"), 5)
       site     n    auc
     0    A   210  0.712
     1    B  <NA>    NaN
@@ -53,7 +53,7 @@ def released(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
     return pd.concat([_applied(rows, own, min_cell) for rows, own in parts if len(rows)]).sort_index()
 
 
-def _applied(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
+def _applied(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
     """Round the counts, derive from them, and only then blank and cut to three digits."""
     kinds = {column: table.kind(column) for column in exact.columns}
     hidden = _hidden(exact, kinds, min_cell)
@@ -67,7 +67,7 @@ def _applied(exact: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
     return table.visible(pd.DataFrame({**frame, **shown}, index=frame.index, copy=False))
 
 
-def _rows_shown(frame: pd.DataFrame, table: Table, min_cell: int) -> pd.DataFrame:
+def _rows_shown(frame: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
     """A curve's even grid and named thresholds, and notes in the wording to share."""
     if table.curve:
         named = frame.loc[frame["_named"].astype(bool), table.curve]

@@ -16,7 +16,7 @@ _MOST_TICKS = 6
 
 
 @dataclass(frozen=True)
-class Line:
+class GainPlaces:
     """The places of one gain. Without a standard of its own, `matters` is the place of zero."""
 
     label: str
@@ -29,7 +29,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Chart:
-    lines: list[Line]
+    lines: list[GainPlaces]
     zero: float
     ticks: list[tuple[float, str]]
     caption: str
@@ -51,7 +51,7 @@ def gain_chart(answer: Answer) -> Chart | None:
         return round(100 * (shown - low) / (high - low), 2)
 
     lines = [
-        Line(
+        GainPlaces(
             label=gain.label,
             estimate=place(gain.estimate),
             lower=place(gain.lower, gain.estimate),

@@ -6,7 +6,7 @@ import pandas as pd
 from netgain.analyses.paper.release import EXHIBITS
 from netgain.analyses.survival import release as survival_release
 from netgain.core.frames import as_floats
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.net_benefit import COUNTS, Rounding, moved, with_optimism
 from netgain.release.recipes import event_rate_shift
 from netgain.release.rounding import rounded_counts
@@ -37,7 +37,7 @@ def _published_counts(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     return table.assign(difference=shown, _events=table["found"])
 
 
-_PERFORMANCE = Table(
+_PERFORMANCE = Declaration(
     labels=f"metric threshold {COUNTS}",
     estimates="apparent optimism corrected",
     withheld="resamples",
@@ -47,7 +47,7 @@ _PERFORMANCE = Table(
 TABLES = {
     **survival_release.TABLES,
     **EXHIBITS,
-    "coefficients": Table(
+    "coefficients": Declaration(
         labels="cause term published",
         estimates="estimate se_model se_robust df fmi lower upper odds_ratio hazard_ratio",
         findings="interval_method",
@@ -55,8 +55,10 @@ TABLES = {
     ),
     "performance": _PERFORMANCE,
     "published_performance": _PERFORMANCE,
-    "calibration": Table(labels="group", counts="admissions", estimates="observed predicted_*", prepare=_calibration),
-    "published_counts": Table(
+    "calibration": Declaration(
+        labels="group", counts="admissions", estimates="observed predicted_*", prepare=_calibration
+    ),
+    "published_counts": Declaration(
         labels="term group published", events="found", findings="difference", prepare=_published_counts
     ),
 }

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.missing import GAP_TABLES
 from netgain.release.recipes import distinct_values_rounded
 from netgain.release.rounding import rounded_counts, significant
@@ -36,16 +36,16 @@ def _coarse_genotypes(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 
 TABLES = {
-    "flow": Table(labels="step", counts="count", by="step", event_rows="events"),
+    "flow": Declaration(labels="step", counts="count", by="step", event_rows="events"),
     **GAP_TABLES,
-    "warnings": Table(notes="warning", labels="alarm"),
-    "columns": Table(labels="column treatment"),
-    "predictors": Table(labels="predictor kind distinct", prepare=distinct_values_rounded),
-    "profiles": Table(labels="*", counts="admissions", prepare=_mark_blanks),
-    "admissions_per_patient": Table(labels="admissions", counts="patients", prepare=_pool_the_top),
-    "checks": Table(labels="check passed", counts="expected found", by="check", event_rows="events"),
-    "joins": Table(labels="join by", counts="*_ids matched unmatched_*"),
-    "genotypes": Table(
+    "warnings": Declaration(notes="warning", labels="alarm"),
+    "columns": Declaration(labels="column treatment"),
+    "predictors": Declaration(labels="predictor kind distinct", prepare=distinct_values_rounded),
+    "profiles": Declaration(labels="*", counts="admissions", prepare=_mark_blanks),
+    "admissions_per_patient": Declaration(labels="admissions", counts="patients", prepare=_pool_the_top),
+    "checks": Declaration(labels="check passed", counts="expected found", by="check", event_rows="events"),
+    "joins": Declaration(labels="join by", counts="*_ids matched unmatched_*"),
+    "genotypes": Declaration(
         labels="join term snp *_allele expected_frequency",
         counts="patients called",
         descriptives="call_rate frequency hwe_p",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from netgain.core.arrays import Floats, ratio
 from netgain.core.frames import as_floats
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.missing import GAP_TABLES
 from netgain.release.net_benefit import COUNTS, VERDICT, Columns, Rounding, is_corrected, moved, with_optimism
 
@@ -48,7 +48,7 @@ def _mcid(table: pd.DataFrame, own: Rounding) -> Columns:
     return _with_limits(table, "mcid", np.where(kept, 0, own.mcid(table) - mcid), step)
 
 
-_SCENARIOS = Table(
+_SCENARIOS = Declaration(
     labels=f"scenario threshold {COUNTS}",
     estimates=f"{_MEASURES} *_lower *_upper apparent optimism perfect_gain",
     findings="mcid_rule",
@@ -62,5 +62,7 @@ TABLES = {
     "imputation_summary": GAP_TABLES["imputation_summary"],
     "summary": _SCENARIOS,
     "curves": replace(_SCENARIOS, curve="threshold"),
-    "recalibration": Table(labels="model", estimates="calibration_slope oe_ratio intercept slope", findings="action"),
+    "recalibration": Declaration(
+        labels="model", estimates="calibration_slope oe_ratio intercept slope", findings="action"
+    ),
 }

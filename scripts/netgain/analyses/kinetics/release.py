@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 
 _FIT = "stratum model"
 _QUANTILES = "q2_5 q25 median q75 q97_5 lower upper"
@@ -32,37 +32,37 @@ def _of_large_groups(notes: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     return notes[~(notes["_patients"] < min_cell)]
 
 
-_CURVES = Table(labels=f"{_FIT} kind biomarker time_days", estimates=_QUANTILES, prepare=_on_round_days)
+_CURVES = Declaration(labels=f"{_FIT} kind biomarker time_days", estimates=_QUANTILES, prepare=_on_round_days)
 
 TABLES = {
-    "data_summary": Table(labels="stratum biomarker", counts="n_*", withheld="first_day last_day"),
-    "priors": Table(labels=f"{_FIT} prior biomarker parameter", descriptives="value"),
+    "data_summary": Declaration(labels="stratum biomarker", counts="n_*", withheld="first_day last_day"),
+    "priors": Declaration(labels=f"{_FIT} prior biomarker parameter", descriptives="value"),
     "prior_curves": _CURVES,
-    "prior_checks": Table(labels=f"{_FIT} biomarker check", descriptives="share"),
-    "population": Table(
+    "prior_checks": Declaration(labels=f"{_FIT} biomarker check", descriptives="share"),
+    "population": Declaration(
         labels=f"{_FIT} quantity biomarker parameter",
         estimates=f"mean sd {_QUANTILES} {_DIAGNOSTICS}",
         findings="converged",
     ),
-    "covariance": Table(labels=f"{_FIT} matrix row column", estimates=f"mean {_QUANTILES}"),
-    "curve_parameters": Table(
+    "covariance": Declaration(labels=f"{_FIT} matrix row column", estimates=f"mean {_QUANTILES}"),
+    "curve_parameters": Declaration(
         labels=f"{_FIT} kind biomarker parameter",
         estimates=f"{_QUANTILES} {_DIAGNOSTICS}",
         findings="converged seen",
     ),
     "curves": _CURVES,
-    "new_subject_draws": Table(labels=f"{_FIT} draw biomarker", estimates="y0 y1 t1 alpha rho"),
-    "diagnostics": Table(
+    "new_subject_draws": Declaration(labels=f"{_FIT} draw biomarker", estimates="y0 y1 t1 alpha rho"),
+    "diagnostics": Declaration(
         labels=f"{_FIT} chains warmup draws",
         counts="n_re_exposed",
         estimates="*max_rhat *min_ess_bulk min_ess_tail",
         findings="worst_quantity converged curves_converged reached_aim noise",
     ),
-    "comparison": Table(
+    "comparison": Declaration(
         labels=_FIT, counts="n_unreliable", estimates="elpd elpd_se elpd_diff diff_se", findings="preferred quoted"
     ),
-    "recovery": Table(
+    "recovery": Declaration(
         labels=f"{_FIT} quantity biomarker parameter truth", estimates=_QUANTILES, findings="covered converged"
     ),
-    "notes": Table(notes="note", prepare=_of_large_groups),
+    "notes": Declaration(notes="note", prepare=_of_large_groups),
 }

@@ -13,7 +13,7 @@ import pandas as pd
 from netgain.analyses.layer.columns import KEYS
 from netgain.analyses.layer.found import MEASURED
 from netgain.core.mcid import Mcid
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.rounding import rounded_counts
 
 Prepare = Callable[[pd.DataFrame, int], pd.DataFrame]
@@ -72,9 +72,9 @@ def _terms(frame: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     return frame.assign(frequency=_in_steps(frame["frequency"], frame["_rows"], min_cell), pilot_rows=frame["_rows"])
 
 
-def _table(labels: str = "", findings: str = "", prepare: Prepare | None = None) -> Table:
+def _table(labels: str = "", findings: str = "", prepare: Prepare | None = None) -> Declaration:
     """Whatever is not named is computed from the clinical risks."""
-    return Table(labels=f"{_KEYS} {labels}", counts="_rows", findings=findings, estimates="*", prepare=prepare)
+    return Declaration(labels=f"{_KEYS} {labels}", counts="_rows", findings=findings, estimates="*", prepare=prepare)
 
 
 TABLES = {

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.meta.intervals import observed
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.rounding import rounded_counts
 
 _COUNTS = "_tp _fp _event_count _non_event_count"
@@ -93,16 +93,16 @@ def _settings(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 # The label columns are named by the user, hence the "*".
 TABLES = {
-    "verdict": Table(
+    "verdict": Declaration(
         labels="threshold converged",
         estimates="prob_useful gain lower upper pooled_gain pooled_lower pooled_upper",
         findings="verdict",
     ),
-    "summary": Table(labels="quantity scope", estimates="mean sd median lower upper mcse"),
-    "studies": Table(
+    "summary": Declaration(labels="quantity scope", estimates="mean sd median lower upper mcse"),
+    "studies": Declaration(
         labels="* suppressed", events=_COUNTS, estimates="mean sd median lower upper", prepare=_posteriors
     ),
-    "forest": Table(
+    "forest": Declaration(
         labels="* _threshold _interval",
         counts="n",
         events=_COUNTS,
@@ -110,12 +110,12 @@ TABLES = {
         prepare=_forest,
         derive=_from_rounded_counts,
     ),
-    "voi": Table(
+    "voi": Declaration(
         labels="quantity passed",
         estimates="value mcse sigma net_* interventions_avoided gain gain_*",
         findings="winner",
     ),
-    "voi_centers": Table(
+    "voi_centers": Declaration(
         labels="* suppressed",
         events=_COUNTS,
         estimates="net_benefit_model net_benefit_treat_all net_benefit_current net_benefit_with_information "
@@ -123,12 +123,14 @@ TABLES = {
         findings="winner passed",
         prepare=_posteriors,
     ),
-    "sites": Table(
+    "sites": Declaration(
         labels="*", counts="n dropped imputed", events="events", findings="never_recorded", prepare=_unnamed
     ),
-    "performance": Table(labels="*", counts="n", events="events", estimates="estimate lower upper", prepare=_unnamed),
-    "pooled_performance": Table(labels="model measure sites", estimates=_POOLED),
-    "gain": Table(
+    "performance": Declaration(
+        labels="*", counts="n", events="events", estimates="estimate lower upper", prepare=_unnamed
+    ),
+    "pooled_performance": Declaration(labels="model measure sites", estimates=_POOLED),
+    "gain": Declaration(
         labels="*",
         counts="n",
         events="_tp _fp _base_tp _base_fp",
@@ -136,11 +138,11 @@ TABLES = {
         prepare=_gain,
         derive=_gain_from_rounded_counts,
     ),
-    "added_value": Table(
+    "added_value": Declaration(
         labels="threshold sites harm",
         estimates=f"{_POOLED} mcid perfect_gain tests_per_case",
         findings="mcid_rule verdict direction new_direction",
     ),
-    "diagnostics": Table(labels="quantity scope passed", estimates="rhat ess_bulk ess_tail"),
-    "settings": Table(labels="key value", prepare=_settings),
+    "diagnostics": Declaration(labels="quantity scope passed", estimates="rhat ess_bulk ess_tail"),
+    "settings": Declaration(labels="key value", prepare=_settings),
 }

@@ -13,7 +13,7 @@ from netgain.core.arrays import ratio
 from netgain.prediction.digits import risk_error, shortened
 from netgain.prediction.export import equations_file
 from netgain.prediction.model import Model
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.missing import GAP_TABLES
 from netgain.release.recipes import beside_small_level, event_rate_shift, on_round_grid
 from netgain.release.rounding import RISK_TOLERANCE, fewest_digits, significant
@@ -119,28 +119,28 @@ TABLES = {
     **EXHIBITS,
     "complete_cases_verdict": release_decisions.TABLES["verdict"],
     "complete_cases_added_value": release_decisions.TABLES["added_value"],
-    "knots": Table(labels="model variable knot transform", descriptives="value"),
+    "knots": Declaration(labels="model variable knot transform", descriptives="value"),
     "updated_equation": EQUATION,
     # An empty bin is blank like a small one. Otherwise the outermost blank would be one patient's risk.
-    "risk_histogram": Table(labels="model bin_lower bin_upper", events="count"),
-    "risks_by_outcome": Table(labels="sample model bin_lower bin_upper", events="events non_events"),
-    "anova": Table(labels="model cause term part df", estimates="wald_chi2 p df2"),
-    "proportional_odds": Table(labels="model term df", estimates="chi2", p_values="p", findings="cuts"),
-    "comparisons": Table(
+    "risk_histogram": Declaration(labels="model bin_lower bin_upper", events="count"),
+    "risks_by_outcome": Declaration(labels="sample model bin_lower bin_upper", events="events non_events"),
+    "anova": Declaration(labels="model cause term part df", estimates="wald_chi2 p df2"),
+    "proportional_odds": Declaration(labels="model term df", estimates="chi2", p_values="p", findings="cuts"),
+    "comparisons": Declaration(
         labels="base model cause nested df test",
         p_values="p",
         estimates="lr_chi2 aic_difference adequacy new_information variance_ratio new_information_variance",
     ),
-    "risk_difference": Table(
+    "risk_difference": Declaration(
         labels="base model quantile point base_risk _beyond",
         estimates="difference check_loss",
         prepare=_risk_difference,
     ),
-    "effects": Table(
+    "effects": Declaration(
         labels="model variable point value reference kind _beyond _even", estimates=" ".join(_EFFECTS), prepare=_effects
     ),
-    "penalty": Table(labels="model simple nonlinear", estimates="df aic bic aic_c", findings="best"),
-    "performance": Table(
+    "penalty": Declaration(labels="model simple nonlinear", estimates="df aic bic aic_c", findings="best"),
+    "performance": Declaration(
         labels="sample model subgroup level measure _smallest",
         estimates=_MEASURES,
         findings="finding",
@@ -149,26 +149,28 @@ TABLES = {
         event_rows="events",
         prepare=_performance,
     ),
-    "performance_difference": Table(
+    "performance_difference": Declaration(
         labels="sample base model subgroup level measure _smallest",
         estimates=_MEASURES,
         prepare=_differences,
     ),
-    "calibration_curve": Table(
+    "calibration_curve": Declaration(
         labels="sample model _beyond",
         estimates="predicted observed lower upper",
         findings="finding",
         prepare=_calibration_curve,
     ),
-    "updating": Table(labels="sample model method", estimates="intercept slope deviance chi2 df p", findings="chosen"),
-    "validation": Table(
+    "updating": Declaration(
+        labels="sample model method", estimates="intercept slope deviance chi2 df p", findings="chosen"
+    ),
+    "validation": Declaration(
         labels="model index", estimates="apparent training test optimism corrected", withheld="resamples skipped"
     ),
-    "calibration": Table(
+    "calibration": Declaration(
         labels="model predicted _beyond", estimates="apparent corrected", withheld="resamples", prepare=_lowess
     ),
-    "calibration_summary": Table(labels="model", estimates="mean_abs_error mean_sq_error q90_abs_error"),
-    "instability": Table(labels="model threshold", estimates="mean_change switched"),
-    "instability_range": Table(labels="model", estimates="predicted lower upper"),
-    "validation_warnings": Table(notes="warning"),
+    "calibration_summary": Declaration(labels="model", estimates="mean_abs_error mean_sq_error q90_abs_error"),
+    "instability": Declaration(labels="model threshold", estimates="mean_change switched"),
+    "instability_range": Declaration(labels="model", estimates="predicted lower upper"),
+    "validation_warnings": Declaration(notes="warning"),
 }

@@ -6,7 +6,7 @@ import pandas as pd
 from netgain.core.arrays import Floats, ratio
 from netgain.core.frames import as_floats
 from netgain.evaluation.verdicts import expected_loss
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.net_benefit import COUNTS, VERDICT, Rounding, is_corrected, moved, plain, with_optimism
 from netgain.release.recipes import beside_small_level
 
@@ -76,26 +76,26 @@ _PAIR = f"sample base model threshold {COUNTS}"
 TABLES = {
     "verdict": VERDICT,
     "subgroup_verdict": VERDICT,
-    "added_value": Table(
+    "added_value": Declaration(
         labels=f"{_PAIR} subgroup level harm _se",
         estimates="estimate optimism corrected lower upper mcid tests_per_case evpi perfect_gain",
         findings="verdict mcid_rule direction",
         prepare=_added_value,
     ),
-    "decision": Table(
+    "decision": Declaration(
         labels=f"sample policy strategy threshold {COUNTS}",
         estimates="sensitivity specificity net_benefit net_benefit_km lower upper standardised optimism corrected",
         curve="threshold",
         prepare=_decision,
     ),
-    "decision_difference": Table(
+    "decision_difference": Declaration(
         labels=f"{_PAIR} policy",
         estimates="difference lower upper optimism corrected",
         curve="threshold",
         prepare=_difference,
     ),
-    "updating_decision": Table(
+    "updating_decision": Declaration(
         labels=_PAIR, estimates="before after gain lower upper", findings="method", prepare=_updating
     ),
-    "evpi": Table(labels="sample model threshold", estimates="validation development"),
+    "evpi": Declaration(labels="sample model threshold", estimates="validation development"),
 }

@@ -5,7 +5,7 @@ import pandas as pd
 
 from netgain.analyses.models.describe import QUANTILES, moments
 from netgain.core.arrays import ratio
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 from netgain.release.recipes import distinct_values_rounded
 from netgain.release.rounding import rounded_counts
 
@@ -36,16 +36,18 @@ def without_signs_of_separation(table: pd.DataFrame, min_cell: int) -> pd.DataFr
 
 
 TABLES = {
-    "describe": Table(
+    "describe": Declaration(
         labels="variable distinct _counts",
         counts="n missing",
         descriptives="info mean gmd q??",
         withheld="lowest highest",
         prepare=_describe,
     ),
-    "frequencies": Table(labels="variable value _is_level", counts="count", descriptives="share", prepare=_frequencies),
-    "samples": Table(labels="sample event repeated", counts="rows_read n_dropped n patients", events="events"),
-    "fit": Table(
+    "frequencies": Declaration(
+        labels="variable value _is_level", counts="count", descriptives="share", prepare=_frequencies
+    ),
+    "samples": Declaration(labels="sample event repeated", counts="rows_read n_dropped n patients", events="events"),
+    "fit": Declaration(
         labels="model cause df event _smallest",
         events="events",
         counts="n n_dropped patients",
@@ -54,6 +56,6 @@ TABLES = {
         findings="status separated",
         prepare=without_signs_of_separation,
     ),
-    "coefficients": Table(labels="model cause term", estimates="estimate se z p df fmi"),
-    "warnings": Table(notes="warning"),
+    "coefficients": Declaration(labels="model cause term", estimates="estimate se z p df fmi"),
+    "warnings": Declaration(notes="warning"),
 }

@@ -9,7 +9,7 @@ from netgain.analyses.paper.competing import HAZARD_COLUMNS, TwoCauses, steps_ta
 from netgain.analyses.paper.inputs import usual_range
 from netgain.analyses.paper.table_one import CENSORED, EVERYONE, QUARTILES, shares_and_differences
 from netgain.core.frames import by_model, named_groups
-from netgain.release.declaration import PUBLIC, Table
+from netgain.release.declaration import PUBLIC, Declaration
 from netgain.release.rounding import RISK_TOLERANCE, significant
 
 _PIECES = (1, 2, 4, 8, 16, 32)
@@ -66,14 +66,14 @@ def _pieces(causes: TwoCauses, min_cell: int) -> pd.DataFrame:
     return pd.DataFrame(np.nan, index=[0], columns=HAZARD_COLUMNS)
 
 
-EQUATION = Table(labels="sample model variable kind level transform", coefficients="knot coefficient")
-RATIOS = Table(
+EQUATION = Declaration(labels="sample model variable kind level transform", coefficients="knot coefficient")
+RATIOS = Declaration(
     labels="model cause variable level reference_level",
     descriptives="value reference",
     estimates="*_ratio lower upper per_unit*",
 )
 EXHIBITS = {
-    "table_one": Table(
+    "table_one": Declaration(
         labels="sample group variable kind level _few_values",
         counts="n missing count",
         descriptives="share mean sd q?? smd",
@@ -83,8 +83,8 @@ EXHIBITS = {
     "odds_ratios": RATIOS,
     "equation": EQUATION,
     "further_equations": replace(EQUATION, labels=f"cause {EQUATION.labels}"),
-    "cause_hazards": Table(labels="model _causes", estimates="*_before *_step", prepare=_cause_hazards),
-    "inputs": Table(
+    "cause_hazards": Declaration(labels="model _causes", estimates="*_before *_step", prepare=_cause_hazards),
+    "inputs": Declaration(
         labels="model variable kind level event _sorted",
         descriptives="typical low high",
         findings="finite",

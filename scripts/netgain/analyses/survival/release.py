@@ -3,7 +3,7 @@
 import pandas as pd
 
 from netgain.analyses.paper.release import RATIOS
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 
 _SHARED_STEP = 5  # of the curves' 60 steps of time, so that a shared curve does not date anybody's event
 
@@ -13,7 +13,7 @@ def _fewer_times(frame: pd.DataFrame, min_cell: int) -> pd.DataFrame:
 
 
 TABLES = {
-    "follow_up": Table(
+    "follow_up": Declaration(
         labels="sample",
         counts="n censored",
         events="events competing event_free _cases",
@@ -21,7 +21,7 @@ TABLES = {
         descriptives="median_follow_up",
         derive=lambda rounded: {"observed_risk": rounded["_cases"] / rounded["n"]},
     ),
-    "incidence": Table(
+    "incidence": Declaration(
         labels="sample model group time",
         counts="n",
         events="at_risk _cases",
@@ -29,7 +29,7 @@ TABLES = {
         prepare=_fewer_times,
         derive=lambda rounded: {"incidence": rounded["_cases"] / rounded["n"]},
     ),
-    "proportional_hazards": Table(labels="model cause term df", estimates="chi2 p"),
+    "proportional_hazards": Declaration(labels="model cause term df", estimates="chi2 p"),
     "hazard_ratios": RATIOS,
-    "follow_up_warnings": Table(notes="warning"),
+    "follow_up_warnings": Declaration(notes="warning"),
 }

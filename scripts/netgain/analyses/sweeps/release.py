@@ -2,14 +2,14 @@
 
 from netgain.analyses.layer.release import Prepare, from_rounded_counts
 from netgain.analyses.sweeps.axes import AXES
-from netgain.release.declaration import Table
+from netgain.release.declaration import Declaration
 
 _KEYS = " ".join(["scenario", "variant", *AXES, "threshold"])
 
 
-def _table(labels: str = "", findings: str = "", prepare: Prepare | None = None) -> Table:
+def _table(labels: str = "", findings: str = "", prepare: Prepare | None = None) -> Declaration:
     """Whatever is not named is computed from the clinical risks."""
-    return Table(labels=f"{_KEYS} {labels}", counts="_rows", findings=findings, estimates="*", prepare=prepare)
+    return Declaration(labels=f"{_KEYS} {labels}", counts="_rows", findings=findings, estimates="*", prepare=prepare)
 
 
 TABLES = {
