@@ -242,7 +242,7 @@ def test_a_given_equation_is_judged_as_it_is_and_named(way, export, validate, tm
         "use": ({"baseline": {"use": str(file)}}, "the equation in old.csv"),
         "terms": ({"source": {"equation": terms}}, "the given equation"),
         "file": ({"source": {"equation": str(file)}}, "the equation in old.csv"),
-        "column": ({"source": {"risk_column": "score"}}, "the model score"),
+        "column": ({"source": {"risk_column": "score"}}, "the “score” model"),
     }[way]
     counts = validate(export, "hospital", **keys).counts[COUNTS]
     np.testing.assert_array_equal(counts, counted(export, export["hospital"], export["score"]))
