@@ -28,7 +28,8 @@ from netgain.evaluation.scores import Scores
 from netgain.prediction.indices import fit_indices
 from netgain.prediction.model import Model
 from netgain.regression.formula import parse_formula
-from netgain.sample.sample import Coding, Rows, Sample
+from netgain.sample.rows import Coding, Rows
+from netgain.sample.sample import Sample
 
 RESAMPLES = 200
 PENALTIES = np.linspace(0, 1, 11)

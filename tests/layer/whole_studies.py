@@ -13,7 +13,8 @@ from netgain.analyses.models.judging import Judge
 from netgain.core.mcid import Mcid
 from netgain.evaluation.verdicts import Standard
 from netgain.regression.formula import parse_formula
-from netgain.sample.sample import DEVELOPMENT, Coding, Rows
+from netgain.sample.rows import Coding, Rows
+from netgain.sample.sample import DEVELOPMENT
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netgain.core.arrays import Floats
+from netgain.core.net_benefit import rounded_risks
 from netgain.errors import InputError, listing, nearest
 from netgain.limits import MAX_GRID_POINTS
 
 
 def threshold_grid(thresholds: ArrayLike | None) -> Floats:
     """The thresholds of a curve, ascending. By default 0 to 1 in steps of 0.001."""
-    grid = np.unique(np.round(np.linspace(0, 1, 1001) if thresholds is None else np.asarray(thresholds, float), 12))
+    grid = np.unique(rounded_risks(np.linspace(0, 1, 1001) if thresholds is None else thresholds))
     if not (0 < len(grid) <= MAX_GRID_POINTS and grid[0] >= 0 and grid[-1] <= 1):
         raise InputError(f"thresholds are up to {MAX_GRID_POINTS:,} probabilities from 0 to 1. For 5%, write 0.05.")
     return grid

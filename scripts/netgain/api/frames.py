@@ -10,7 +10,7 @@ from netgain.limits import MAX_LEVELS
 from netgain.sample.levels import Levels
 from netgain.sample.reading import Wanted, typed_rows
 from netgain.sample.repeats import named_like_id, repeats_like_id
-from netgain.sample.sample import Coding, Rows
+from netgain.sample.rows import Coding, Rows
 from netgain.tables.cells import decimal_marks
 from netgain.tables.frames import table_of
 

@@ -16,6 +16,7 @@ from netgain.api.gaps import imputing_of
 from netgain.api.results import Comparison, FittedModel, public
 from netgain.api.survival import endpoint_of
 from netgain.core.mcid import Mcid
+from netgain.core.net_benefit import rounded_risks
 from netgain.errors import InputError, listing
 from netgain.evaluation.censored import with_net_benefit_km
 from netgain.evaluation.decision_curves import DEFAULTS, DecisionCurves
@@ -211,7 +212,7 @@ def compare(
         rows[name] = frame_rows(frame, wanted, like=rows[DEVELOPMENT].values)
     analysis = Analysis.of(rows, coding, candidates)
     warn(analysis.warnings)
-    grid = np.union1d(threshold_grid(None), np.round(standard.thresholds, 12))
+    grid = np.union1d(threshold_grid(None), rounded_risks(standard.thresholds))
     return Comparison(Judge(analysis, analysis.pairs(comparisons), standard, bootstrap, stratify, seed, grid), wanted)
 
 

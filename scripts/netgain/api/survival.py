@@ -9,7 +9,7 @@ from netgain.analyses.models.analysis import Candidates
 from netgain.analyses.survival.settings import equation_problems, survival_problems
 from netgain.api.arguments import require_known
 from netgain.errors import InputError
-from netgain.sample.sample import Coding
+from netgain.sample.rows import Coding
 from netgain.survival.endpoint import Endpoint
 
 _KEYS = ("time", "horizon", "event", "competing", "censored", "fit_to", "unit", "date_format")

@@ -20,6 +20,15 @@ _LONG_ROW = 2_000
 _ROUNDING = 5e-13
 
 
+def rounded_risks(risks: ArrayLike) -> Floats:
+    """Risks or thresholds to 12 decimals, so that those which differ only by rounding error count as one.
+
+    >>> rounded_risks([0.1 + 0.2, 0.3]).tolist()
+    [0.3, 0.3]
+    """
+    return np.round(np.asarray(risks, dtype=float), 12)
+
+
 def cuts_at(thresholds: ArrayLike) -> Floats:
     """The lowest logit that each threshold flags: that of a risk which equals it to 12 decimals."""
     risks = np.asarray(thresholds, dtype=float)

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import chdtri, expit, ndtri
 
 from netgain.core.arrays import Bools, Floats, rows_beyond
+from netgain.core.net_benefit import rounded_risks
 from netgain.core.quantiles import quantiles_at
 from netgain.errors import InputError
 from netgain.outcomes.outcome import Outcome
@@ -94,7 +95,7 @@ def calibration_curve(
     It is a logistic regression on a restricted cubic spline of L, or on L alone where the spline cannot be fitted.
     With ten distinct risks or fewer, it is each one's observed share. The table then also has its counts.
     """
-    risk = risks.risk[0].round(12)
+    risk = rounded_risks(risks.risk[0])
     weights = outcome.case_weights(counts)
     row_weights = outcome.row_weights(counts)
     if np.isnan(weights).any():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
-from netgain.core.net_benefit import flagged
+from netgain.core.net_benefit import flagged, rounded_risks
 from netgain.evaluation.lowess import lowess
 from netgain.evaluation.scoring import Measure, Scoring
 from netgain.outcomes.outcome import Outcome
@@ -104,7 +104,7 @@ def with_net_benefit_km(
     if not isinstance(sample.outcome, TimeToEvent):
         return curves
     found = np.full(len(curves), np.nan)
-    marked = (curves["policy"] == "opt_in") & curves["threshold"].isin(np.round(marks, 12)) & (curves["threshold"] < 1)
+    marked = (curves["policy"] == "opt_in") & curves["threshold"].isin(rounded_risks(marks)) & (curves["threshold"] < 1)
     for row in np.flatnonzero(marked):
         name, threshold = curves[["strategy", "threshold"]].iloc[row]
         treated = np.full(len(sample), name == "all")

@@ -147,6 +147,7 @@ class DecisionCurves:
             draws = draws[~blank]
         if not len(draws):
             return dict.fromkeys(("lower", "upper"), np.full(len(self.thresholds), np.nan))
+        # Of n draws, the limit at the level p is the ceil(n p)-th smallest, for p = (1 ± interval) / 2.
         ranks = [max(math.ceil(round(len(draws) * (1 + side * self.interval) / 2, 9)), 1) - 1 for side in (-1, 1)]
         ordered = np.ascontiguousarray(draws.T)
         ordered.sort(axis=1)
@@ -162,7 +163,10 @@ class DecisionCurves:
 
 
 def by_policy(done: Decisions) -> dict[str, Floats]:
-    """Net benefit under each policy. Opting out is opting in with the outcomes exchanged; each lacks one end."""
+    """Net benefit under each policy. Opting out is opting in with the outcomes exchanged.
+
+    Opting in has no value at a threshold of 1, and opting out has none at 0.
+    """
     opt_in, opt_out = (np.where(t < 1, t, np.nan) for t in (done.thresholds, 1 - done.thresholds))
     spared = 1 - done.prevalence - done.fp
     missed = done.prevalence - done.tp

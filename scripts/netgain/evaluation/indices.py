@@ -65,6 +65,7 @@ class Indices:
             recalibrated = Risks.from_logit(found["intercept"][:, None] + found["slope"][:, None] * logits).risk
         found["dxy"] = concordance(counts, level, logits)[0]
         found["brier"] = np.vecdot(counts, (risks - event) ** 2) / counts.sum(axis=1)
+        # Gini's mean difference of the recalibrated log odds, and of the recalibrated risks.
         found["g"] = np.vecdot(gini, logits) * np.abs(found["slope"])
         found["gp"] = np.abs(np.vecdot(gini, recalibrated))
         # Without a finite estimate the risks have a limit, but their log odds do not.
@@ -121,6 +122,7 @@ def _index_table(scores: Scores, model: str) -> pd.DataFrame:
     if isinstance(scores.group.outcome, Ordinal):
         return _with_emax(pd.concat([_corrected(scores, model, f"index_{name}") for name in INDICES]).set_axis(INDICES))
     table = pd.concat([_corrected(scores, model, name) for name in _OF_COX.values()]).set_axis(list(_OF_COX))
+    # Somers' Dxy = 2 (C - 1/2). The optimism is a difference, so it is only doubled.
     table.loc["dxy", ["apparent", "training", "test", "corrected"]] -= 0.5
     table.loc["dxy", ["apparent", "training", "test", "corrected", "optimism"]] *= 2
     return table.reset_index()

@@ -79,6 +79,8 @@ def _radius(x: Floats, rows: Floats, centre: Floats) -> Floats:
     """The distance from each centre to the furthest of its nearest two thirds of the rows."""
     every = np.repeat(x, rows.astype(np.intp))
     near = max(2 * len(every) // 3, 1)
+    # The window starts at the first row i that is no further from the centre than row i + near is:
+    # centre - x_i <= x_{i + near} - centre.
     first = np.searchsorted(every[:-near] + every[near:], 2 * centre)
     return np.maximum(centre - every[first], every[first + near - 1] - centre)
 

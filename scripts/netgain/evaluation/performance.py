@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import betainc, logit
 
 from netgain.core.arrays import Bools
-from netgain.core.net_benefit import thresholds_passed
+from netgain.core.net_benefit import rounded_risks, thresholds_passed
 from netgain.errors import listing
 from netgain.evaluation.calibration import CalibrationCurve, calibration_curve
 from netgain.evaluation.censored import CONCORDANCES
@@ -127,7 +127,7 @@ def risks_by_outcome(scores: Scores, model: str) -> pd.DataFrame:
     risk = scores.scoring(model).risks.risk[0]
     counts = scores.group.counts
     top = next(top for top in _TOPS if counts @ (risk <= top) >= 0.99 * counts.sum())
-    edges = np.unique([*np.linspace(0, top, _BINS + 1).round(12), 1])
+    edges = np.unique([*rounded_risks(np.linspace(0, top, _BINS + 1)), 1])
     place = thresholds_passed(risk, edges[1:-1])
     event = scores.group.outcome.event
     known = counts * (scores.scoring(model).weights[0] > 0)  # a row that was lost to follow-up is neither

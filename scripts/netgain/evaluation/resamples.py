@@ -58,6 +58,7 @@ def leave_out(cells: Cells, group: Ints, patient: Ints | None = None) -> Iterato
 
     tests = crossed(group[tested], cells.cell[tested], len(cells))
     has_patient = crossed(group[tested], patient[tested], patient.max() + 1).sign()
+    # (groups, patients) @ (patients, cells): the rows of every patient who has one in the group.
     left_out = has_patient @ crossed(patient, cells.cell, len(cells))
     for part in _parts(group.max() + 1, cells):
         yield Batch(cells.counts - left_out[part].toarray(), tests[part].toarray())

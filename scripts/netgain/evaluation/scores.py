@@ -66,7 +66,11 @@ class Scores:
         return replace(done, tp=done.tp[0], fp=done.fp[0], prevalence=done.prevalence[0])
 
     def estimate(self, model: str, name: str, *, resampled: bool = False) -> Estimate:
-        """With `resampled`, even fixed risks take their errors from the resamples."""
+        """With `resampled`, even fixed risks take their errors from the resamples.
+
+        For a fitted model, each resample's gap (resamples, k) is its refit's score on the resample less that on the
+        sample. The optimism is the mean gap, less the part of it that `_noise` puts down to chance.
+        """
         value = self.value(model, name)
         run = self.runs[model]
         if not (run.fitted or resampled or self.group.outcome.weighted):

@@ -186,6 +186,7 @@ class Regression:
         if not (best.converged.all() or start.separated):
             raise InputError("A penalised fit did not converge. Look for extreme values, or use fewer terms.")
         value, _, information = likelihood(best.theta, np.arange(len(basis)))
+        # df = trace((I + P)^-1 I), less the intercepts, which is the number of slopes - trace((I + P)^-1 P).
         lost = np.linalg.pinv(information + penalty, rcond=1e-16, hermitian=True) @ penalty
         return -2 * value, len(slopes) - np.trace(lost, axis1=1, axis2=2)
 
@@ -224,7 +225,7 @@ class Regression:
         return self.weights * (np.bincount(self.trials.row, self._margins(fit) < _CERTAIN) > 0)
 
     def _fit_past_far_rows(self, stalled: Fit) -> Fit | None:
-        """The finite maximum that one far value hid, if there is one.
+        """The finite maximum, if the search missed one because a predictor has an extreme value.
 
         A marker of 9,999,999 squeezes all others into a millionth of the whitened column, where the search stalls as
         if the outcome were separated. If the rows in doubt have a finite fit, their outcomes overlap, and then so do
@@ -253,7 +254,7 @@ class Regression:
         return fit
 
     def _adapt_to(self, start: Fit) -> None:
-        """Refits that start beside far rows need the columns that `_fit_past_far_rows` found them in."""
+        """If `start` has far rows, whiten without them again, as `_fit_past_far_rows` did to find that fit."""
         if not start.separated and self._has_far_rows(start):
             with suppress(InputError):
                 self._problem = self._whitened(near=self._in_doubt(start))

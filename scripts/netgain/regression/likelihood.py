@@ -33,11 +33,12 @@ class Trials:
     @classmethod
     def of(cls, level: Ints) -> Self:
         cuts = int(level.max())
+        # A row has up to two trials: it passed the cut below its level, and failed the cut above.
         row, failed = np.divmod(np.flatnonzero(np.column_stack([level > 0, level < cuts])), 2)
         return cls(level, cuts, row, level[row] - 1 + failed, 1.0 - 2 * failed)
 
     def weights(self, weights: Floats) -> Floats:
-        """From (..., rows) to (..., trials). Weights that are one row broadcast stay so."""
+        """From (..., rows) to (..., trials). If every fit shares one broadcast row, so does the result."""
         if self.cuts == 1:
             return weights
         if weights.ndim == 2 and len(weights) and not weights.strides[0]:
@@ -62,7 +63,12 @@ class Trials:
 
 
 def trial_terms(margin: Floats, weights: Floats) -> Derivatives:
-    """For signed logits (fits, trials): each fit's log likelihood, and each trial's slope and curvature."""
+    """For signed logits (fits, trials): each fit's log likelihood, and each trial's slope and curvature.
+
+    With q = 1 / (1 + exp(margin)), the chance of the outcome that was not observed:
+
+        log likelihood = sum of w log(1 - q),    slope = w q,    curvature = w q (1 - q).
+    """
     odds = _capped_exp(np.negative(margin))
     total = 1 + odds
     value = -np.vecdot(weights, np.log(total))
@@ -82,7 +88,10 @@ def _margins(theta: Floats, signed: Floats, offset: Floats | None, rows: slice) 
 def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats | None = None) -> Derivatives:
     """Log likelihood, gradient and information of fits `theta` (fits, p) that share the design `signed`.
 
-    `offset` (trials,) carries each trial's sign, as the design does.
+    `offset` (trials,) carries each trial's sign, as the design does. With Z for `signed` (trials, p), and the slopes
+    and curvatures of `trial_terms`:
+
+        gradient (fits, p) = slope @ Z,    information (fits, p, p) = Z' diag(curvature) Z.
     """
     fits, size = theta.shape
     value = np.zeros(fits)
@@ -92,6 +101,7 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats |
     # With many fits, one product with the block's pairwise column products gives every Hessian.
     pairwise = fits > 3
     packed = np.zeros((fits, pairs if pairwise else 0))
+    # Refits all start from one point, whose logits are then computed once.
     distinct = theta[:1] if (theta == theta[:1]).all() else theta
     for rows in batches(len(signed), max(min(fits, 100), min(pairs // 4, 500) if pairwise else size)):
         block = signed[rows].T
@@ -131,7 +141,11 @@ def binary_gradient(theta: Floats, signed: Floats, weights: Floats, offset: Floa
 
 
 def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Derivatives:
-    """Add, in place, the term of each middle level. Intercepts out of order have likelihood 0."""
+    """Add, in place, the term of each middle level. Intercepts out of order have likelihood 0.
+
+    A level of total weight n, whose two intercepts are `gap` apart, adds n log(1 - exp(-gap)). Its slope in the gap is
+    n exp(-gap) / (1 - exp(-gap)), and its curvature is that slope over 1 - exp(-gap). `totals` is (fits, levels).
+    """
     value, gradient, information = derivatives
     for upper in range(1, totals.shape[1] - 1):
         lower = upper - 1
@@ -142,11 +156,9 @@ def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Deriva
         inside = -np.expm1(-gap)
         slope = count * np.exp(-gap) / inside
         value += count * np.log(inside)
-        gradient[:, lower : upper + 1] += slope[:, None] * [1, -1]
-        information[:, lower : upper + 1, lower : upper + 1] += (slope / inside)[:, None, None] * [
-            [1, -1],
-            [-1, 1],
-        ]
+        both = slice(lower, upper + 1)
+        gradient[:, both] += slope[:, None] * [1, -1]
+        information[:, both, both] += (slope / inside)[:, None, None] * [[1, -1], [-1, 1]]
     return value, gradient, information
 
 
@@ -159,7 +171,14 @@ def gap_gradient(theta: Floats, totals: Floats) -> Floats:
 
 
 def firth_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats | None = None) -> Derivatives:
-    """Binary likelihood times Jeffreys' prior (Firth 1993), as half a leverage added to each outcome."""
+    """Binary likelihood times Jeffreys' prior (Firth 1993), as half a leverage added to each outcome.
+
+    With I the information, z a row of `signed`, q as in `trial_terms` and the leverage h = w q (1 - q) z' I^-1 z:
+
+        value = log L + log |I| / 2,    gradient = that of log L + sum of h (q - 1/2) z.
+
+    The information holds the leverages fixed, so it only guides the steps.
+    """
     value, gradient, information = binary_part(theta, signed, weights, offset)
     sign, log_determinant = np.linalg.slogdet(information)
     inverse = np.linalg.pinv(information, hermitian=True)
@@ -173,7 +192,12 @@ def firth_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats | 
 
 
 def row_deviances(logit: Floats, intercepts: Floats, level: Ints) -> Floats:
-    """-2 log likelihood of each row, for scores (fits, rows) under `intercepts` (fits, cuts)."""
+    """-2 log likelihood of each row, for scores (fits, rows) under `intercepts` (fits, cuts).
+
+    With the intercepts a_1 > ... > a_K, and a_0 = inf and a_{K+1} = -inf, a row at level j with the score s has
+
+        -log L = log(1 + exp(-(s + a_j))) + log(1 + exp(s + a_{j+1})) - log(1 - exp(a_{j+1} - a_j)).
+    """
     edges = np.pad(intercepts, [(0, 0), (1, 1)], constant_values=[(0, 0), (np.inf, -np.inf)])
     gaps = np.log(-np.expm1(np.diff(edges, axis=1)))
     deviance = np.empty_like(logit)

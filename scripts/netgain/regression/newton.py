@@ -95,6 +95,7 @@ def quasi_newton(
     size = start.shape[1]
     typical = np.trace(information, axis1=1, axis2=2)[:, None, None] / size
     inverse = np.linalg.inv(information + (_ROUGH * typical + _TINY) * np.eye(size))
+    # The trace is at least the typical eigenvalue over the least, so it is large where a problem nearly lacks rank.
     active = np.flatnonzero(np.abs(np.trace(inverse * typical, axis1=1, axis2=2)) < 0.01 / _ROUGH)
     theta = start[active]
     gradient = gradient[active]
@@ -116,6 +117,7 @@ def quasi_newton(
         fall = earlier - gradient
         curvature = np.maximum(np.vecdot(step, fall), _TINY)[:, None]
         turned = np.matvec(inverse, fall) / curvature
+        # The update above, as half s' + s half': one product of (p, 2) by (2, p) for each problem.
         half = step * (1 + np.vecdot(fall, turned)[:, None]) / (2 * curvature) - turned
         inverse += np.stack([half, step], axis=2) @ np.stack([step, half], axis=1)
     return found

@@ -109,6 +109,7 @@ class Problem:
 
     def null(self) -> Floats:
         """The intercepts of the outcome's shares, and no slopes."""
+        # Intercept j = log(weight at level j or above / weight below it), less the mean offset.
         above = np.cumsum(self.trials.totals(self.weights)[::-1])[::-1]
         return np.r_[np.log(above[1:] / (above[0] - above[1:])) - self._mean_offset, np.zeros(len(self.spread))]
 
@@ -155,7 +156,11 @@ class Problem:
         return start[0] if np.isnan(found).any() else found[0]
 
     def runaway(self, best: Maximum, weights: Floats) -> Bools:
-        """Fits that are still moving, and go on doing so: a far outlier's logit settles one step after the rest."""
+        """The fits whose estimates are heading for infinity, as under separation.
+
+        Those are the fits that their last step still moved, and that one more step moves too. The second step is
+        needed because an extreme outlier's logit settles one step after the others.
+        """
         runaway = self._moving(best, weights)
         if runaway.any():
             again = self.climb(weights[runaway], best.theta[runaway], tolerance=np.inf)

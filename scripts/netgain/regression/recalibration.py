@@ -12,11 +12,15 @@ def recalibrate(logit: Floats, level: Ints, weights: Floats, intercepts: Floats 
 
     A constant score is `singular`. `weights` is (rows,) or (fits, rows). The search starts from slope 1 and
     `intercepts` (fits, cuts), if given.
+
+    A trial's margin is sign * (intercept of its cut + b x). Its slope s and curvature c add sign * s * (1, x) to the
+    gradient, and c * (1, x)'(1, x) to the information, in the places of that intercept and of b.
     """
     cuts = int(level.max())
     members = [np.flatnonzero(level == j) for j in range(cuts + 1)]
     scores, masses = ([np.take(values, rows, axis=-1) for rows in members] for values in (logit, weights))
     totals = np.broadcast_to(np.stack([mass.sum(axis=-1) for mass in masses], axis=-1), (len(logit), cuts + 1))
+    # At each cut, the level below fails (-1) and the level above passes (+1): (cut, level, sign).
     trials = [(cut, cut + passed, 2.0 * passed - 1) for cut in range(cuts) for passed in (0, 1)]
 
     def objective(theta: Floats, which: Ints) -> Derivatives:

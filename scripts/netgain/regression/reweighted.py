@@ -80,6 +80,8 @@ def _without_rank(problem: Problem, weights: Floats) -> tuple[Floats, Bools]:
     for fit, axis in zip(*np.nonzero(spectrum <= 1e-10 * spectrum[:, -1:]), strict=True):
         infinite[fit] |= problem.moved_by(axes[None, fit, :, axis])[0]
     slopes_per_sd = problem.spread[:, None] * problem.back[problem.trials.cuts :]
+    # The likelihood is flat along the `free` axes F. Subtract F c, for the c that minimises |S (theta - F c)|,
+    # where S is `slopes_per_sd`.
     for fit in np.flatnonzero(~np.isnan(theta[:, 0])):
         free = axes[fit][:, spectrum[fit] <= 1e-10 * spectrum[fit, -1]]
         theta[fit] -= free @ np.linalg.lstsq(slopes_per_sd @ free, slopes_per_sd @ theta[fit])[0]

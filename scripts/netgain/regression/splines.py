@@ -43,7 +43,12 @@ def place_knots(x: Floats, count: int, name: str = "x") -> Floats:
 
 
 def _quantile_knots(x: Floats, values: Floats, sizes: np.ndarray, count: int) -> Floats:
-    """For ascending x, whose distinct `values` have these `sizes`. A heap at either end gets a knot beside it."""
+    """For ascending x, whose distinct `values` have these `sizes`. The rules are those of rms.
+
+    A heap is a value that 5% of the rows share. If only the ends have one, each heaped end gets a knot at the value
+    next to it, and the other knots go at evenly spaced quantiles of the remaining rows. If ties leave too few distinct
+    knots, twice as many quantiles are tried. With under 100 rows, the outer knots are the fifth value from each end.
+    """
     outer = 0.10 if count == 3 else 0.05 if count <= 6 else 0.025
     heaped = sizes / len(x) >= _HEAPED
     low, high = (heaped[end] and not heaped[1:-1].any() for end in (0, -1))

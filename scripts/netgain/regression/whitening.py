@@ -19,7 +19,9 @@ def whiten(x: Floats, weights: Floats, names: list[str]) -> tuple[Floats, Floats
     triangle = _triangle(x, centre, share)
     spread = np.linalg.norm(triangle, axis=0)
     triangle /= spread
-    for last in np.flatnonzero(np.abs(np.diag(triangle)) < 1e-7)[:1]:
+    # A diagonal entry is the share of its column's SD that the earlier columns leave unexplained.
+    if len(collinear := np.flatnonzero(np.abs(np.diag(triangle)) < 1e-7)):
+        last = collinear[0]
         parts = np.linalg.solve(triangle[:last, :last], triangle[:last, last])
         others = listing(repr(names[i]) for i in np.flatnonzero(np.abs(parts) > 1e-6))
         raise InputError(f"{names[last]!r} is collinear with {others}. Leave one of them out.")

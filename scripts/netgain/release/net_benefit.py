@@ -1,7 +1,8 @@
 """Net benefit from rounded counts, for any table whose rows carry `evaluation.verdicts.decision_counts`.
 
-Three digits of an apparent net benefit are its exact counts, so it is computed again from rounded ones. Whatever
-would give it back moves with it: the corrected value, and the limits, whose width is rounded too.
+The exact counts can be worked out from three digits of an apparent net benefit, so it is computed again from rounded
+counts. The corrected value and the limits would reveal the exact one, so they move by the same amount, and the width
+between the limits is rounded too.
 
 The exception is a fitted model at a threshold that the user named. Its verdict rests on the corrected gain, which is
 no count and so keeps its three digits. There the optimism takes up the rounding. That exception does not
@@ -63,7 +64,7 @@ class Rounding:
             return np.nan_to_num(getattr(self.rounded, measure) - getattr(self.exact, measure), posinf=0, neginf=0)
 
     def corrected_shift(self, kept: np.ndarray) -> Floats:
-        """That of a corrected net benefit. In the rows `kept`, its gain over the better default stays as it is."""
+        """The `shift` of a corrected net benefit. In the rows `kept`, the gain over the better default is unchanged."""
         with np.errstate(all="ignore"):
             of_default = np.where(self.exact.treat_all > 0, self.shift("treat_all"), 0)
         return np.where(kept, of_default, self.shift("net_benefit"))
@@ -85,8 +86,8 @@ def moved(
 ) -> Columns:
     """The column `centre` plus `shift`, and its `limits` around that.
 
-    A limit's distance tells the counts, as its square does for a share. So it becomes a whole number of `step`s, and
-    at least one unless it is 0. Where `step` is NaN, it stays.
+    The width of an interval would give the exact counts away, as the standard error of a share does. So each limit's
+    distance becomes a whole number of `step`s, and at least one unless it is 0. Where `step` is NaN, it is unchanged.
     """
     value = as_floats(table[centre])
     columns = {centre: plain(value + shift)}
@@ -139,11 +140,11 @@ def plain(values: Floats) -> Floats:
 
 
 def _share(part: Floats, whole: Floats) -> Floats:
-    """0 of nothing is 0."""
+    """part / whole, and 0 where the whole is 0."""
     return part / np.where(whole == 0, np.inf, whole)
 
 
 def _rounded_share(share: Floats, size: Floats, shown_size: Floats, min_cell: int) -> Floats:
-    """`share` of `size` rows, as a rounded count over `shown_size`. All of them stay all."""
+    """`share` of `size` rows, as a rounded count over `shown_size`. A share of 1 stays 1."""
     count = rounded_counts(np.round(share * size, 6), min_cell)
     return np.where(share > 1 - 1e-9, 1.0, np.minimum(_share(count, shown_size), 1))

@@ -15,7 +15,7 @@ _FEWEST_POINTS = 12
 
 
 def distinct_values_rounded(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
-    """A few distinct values describe a variable. Many, as of a measurement, come close to counting its rows."""
+    """Round the column `distinct` above 20, where the number of distinct values comes close to that of the rows."""
     distinct = table["distinct"]
     rounded = rounded_counts(distinct, min_cell).astype(int)
     return table.assign(distinct=distinct.where(distinct <= _FEW_VALUES, rounded))

@@ -1,4 +1,4 @@
-"""Clears results/ and work/exact/ of what earlier runs wrote and the present config does not stand behind."""
+"""Clears results/ and work/exact/ of what earlier runs wrote and the present config would not write."""
 
 import csv
 import json

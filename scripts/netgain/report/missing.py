@@ -83,7 +83,10 @@ def how_used(*, fitted: bool, resampled: bool) -> Iterator[tuple[str, str | None
 
 
 def where_complete(whole: pd.DataFrame, subgroups: pd.DataFrame) -> str:
-    """A marker adds little where it was not measured. Both tables are one pair's rows of added_value.csv."""
+    """The gain among the rows with no gap, since a marker adds little where it was not measured.
+
+    Both tables are one pair's rows of added_value.csv. If gaps were imputed, the last subgroup is that of completeness.
+    """
     rows = subgroups[subgroups["subgroup"] == subgroups["subgroup"].iloc[-1]] if len(subgroups) else subgroups
     rows = rows[(rows["level"] == "yes") & (rows["threshold"] == whole["threshold"].iloc[0])].dropna(subset="lower")
     if rows.empty:

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 DECISION_CURVES = "Vickers AJ, Elkin EB. Med Decis Making 2006;26:565-574."
 OPTIMISM = "Harrell FE, Lee KL, Mark DB. Stat Med 1996;15:361-387."
+FIRTH = "Firth D. Biometrika 1993;80:27-38."
 CONVERGENCE = "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C. Bayesian Anal 2021;16:667-718."
 
 _FIRST_AUTHOR = re.compile(r".+?(?= [A-Z-]+\b| et al)")

@@ -21,8 +21,8 @@ from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.risks import Risks
 
 Result = TypeVar("Result")
-_GLANCE = 500
-_FEW_STEPS = 20_000
+_GLANCE = 500  # the values looked at to judge whether most differ
+_FEW_STEPS = 20_000  # whole numbers within this range serve as their own codes
 _MANY_CELLS = 20_000  # from here on, transposing a batch costs more than taking its resamples singly
 
 
@@ -127,6 +127,7 @@ class Cells:
         if not merge:
             ties = [] if patient is None or kind is None else [patient, kind[patient]]
             cell = np.argsort(np.lexsort([*ties, cell]))
+        # One row of each cell stands for it. Any will do, since they are equal.
         first = np.empty(cell.max() + 1, dtype=np.int64)
         first[cell] = np.arange(len(cell))
         counts = np.bincount(cell)
@@ -224,6 +225,7 @@ def _kinds(cell: Ints, patient: Ints) -> Ints:
 
 
 def _patients(cell: Ints, patient: Ints, kind: Ints) -> Patients:
+    """The kinds of patients. One `typical` patient of each kind gives its rows in each cell."""
     typical = np.empty(kind.max() + 1, dtype=np.int64)
     typical[kind] = np.arange(len(kind))
     is_typical = typical[kind[patient]] == patient

@@ -13,7 +13,8 @@ from netgain.errors import InputError, listing
 from netgain.imputation.tables import imputation_tables, missing_tables
 from netgain.regression.design import Design
 from netgain.sample.levels import is_numeric
-from netgain.sample.sample import Coding, Rows, Sample
+from netgain.sample.rows import Coding, Rows
+from netgain.sample.sample import Sample
 
 _FEW_VALUES = 12
 

@@ -17,7 +17,7 @@ from netgain.sample.follow_up import Timing, read_follow_up
 from netgain.sample.labels import position_among, spellings_of
 from netgain.sample.levels import is_numeric
 from netgain.sample.repeats import named_like_id, repeats_like_id
-from netgain.sample.sample import Coding, Rows
+from netgain.sample.rows import Coding, Rows
 from netgain.survival.endpoint import Endpoint
 from netgain.tables.cells import as_text
 from netgain.tables.table import Reader, Table

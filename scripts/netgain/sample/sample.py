@@ -1,6 +1,6 @@
 """The rows that an analysis uses, so that all its models see the same patients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -15,80 +15,16 @@ from netgain.outcomes.ordinal import Ordinal
 from netgain.outcomes.outcome import Outcome
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.sample.cells import Cells
-from netgain.sample.follow_up import Timing, checked_follow_up
+from netgain.sample.follow_up import checked_follow_up
 from netgain.sample.imputing import Imputing, with_completeness
 from netgain.sample.levels import Levels, Spellings, checked_levels, event_cut, is_numeric
 from netgain.sample.repeats import repeat_warnings
+from netgain.sample.rows import Coding, Rows
 from netgain.tables.cells import as_text
 
 DEVELOPMENT = "development"
 BLANK_SUBGROUP = "missing"
 _FEW_ROWS = 5
-
-
-@dataclass(frozen=True)
-class Coding:
-    """How the outcome and the factors are to be read.
-
-    Attributes
-    ----------
-    outcome
-        The outcome's column.
-    outcome_levels, event_level
-        Its values from the lowest, and the lowest that counts as the event.
-    levels
-        The order of each listed factor's levels.
-    prevalence
-        For case-control data, the population's share of events.
-    imputing
-        How gaps in predictors are filled. Without it, their rows are dropped.
-    """
-
-    outcome: str
-    outcome_levels: Sequence[object] | None = None
-    event_level: object = None
-    levels: Levels = field(default_factory=dict)
-    prevalence: float | None = None
-    imputing: Imputing | None = None
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Every row of a table, as floats or text, under the index by which errors name it.
-
-    Attributes
-    ----------
-    values, risk_columns
-        The outcome and what the models read, and which of those columns are risks.
-    patient, subgroups
-        Ids of any kind, and the columns to score by.
-    likely_ids
-        Without a patient column, the file's unused columns that look like one.
-    sites
-        Further columns in whose levels, such as hospitals, a value may never have been recorded.
-    levels
-        The order of each factor's levels that the user or the file states, in the column's own form.
-    timing
-        For a time to an event. The outcome among `values` is then its coded status.
-    origin
-        The `row_numbers` of each, if these are not a file's rows in its order.
-    """
-
-    values: pd.DataFrame
-    patient: pd.Series | None = None
-    subgroups: pd.DataFrame | None = None
-    risk_columns: Sequence[str] = ()
-    likely_ids: Sequence[str] = ()
-    sites: pd.DataFrame | None = None
-    levels: Levels = field(default_factory=dict)
-    spellings: Spellings = field(default_factory=dict)
-    timing: Timing | None = None
-    origin: pd.DataFrame | None = None
-
-
-def row_numbers(in_sheet: Ints | pd.Index) -> pd.DataFrame:
-    """`row` counts a table's data rows from 1, and `sheet_row` is the number that a spreadsheet shows."""
-    return pd.DataFrame({"row": np.arange(len(in_sheet)) + 1, "sheet_row": in_sheet})
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,10 @@ class Cox:
         return PartialLikelihood(self.sets, self._x, self._x @ theta + self._offset, counts)
 
     def _hazard(self, theta: Floats, likelihood: PartialLikelihood) -> tuple[Floats, Hazard]:
-        """The coefficients on the columns as given, and the shape of the hazard."""
+        """The coefficients on the columns as given, and the shape of the hazard.
+
+        The intercept is the log of the cumulative hazard by the horizon of a row with x = 0. The shape sums to 1.
+        """
         slopes = self._whitener @ theta
         steps = likelihood.hazard[: self._kept]
         total = steps.sum()
@@ -172,7 +175,7 @@ class Cox:
         return np.any([np.zeros(len(self.names), dtype=bool), *map(self._moved_by, flat)], axis=0)
 
     def _runaway(self, theta: Floats, step: Floats, counts: Floats) -> bool:
-        """Whether the fit is still moving, and goes on doing so: a far outlier settles one step after the rest."""
+        """Whether the estimates are heading for infinity, by the test of `regression.problem.Problem.runaway`."""
 
         def moving(step: Floats) -> bool:
             return bool(np.ptp((self._x @ step)[counts > 0]) > _RUNAWAY)

@@ -1,6 +1,9 @@
 """Cox's partial likelihood for one cause, with Efron's (1977) treatment of ties.
 
 A count of 2 is the same as a repeated row, in the number of tied failures too.
+
+At a time with d failures, let S sum the rates of the rows at risk and E those of the failures. For k = 0 ... d - 1,
+D_k = S - (k/d) E, and m_k is the mean of x under the weights that make up D_k.
 """
 
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from netgain.core.arrays import Bools, Floats, Ints
 from netgain.survival.follow_up import FollowUp
 from netgain.survival.kernels import sum_efron_terms, sum_risk_sets
 
-_WIDEST = 300.0
+_WIDEST = 300.0  # the furthest that a score may lie from the median
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class RiskSets:
 
     @cached_property
     def _exit(self) -> Ints:
+        """Each row's place in a flattened (2, 1 + times) array: whether it fails, by its last time at risk."""
         return self.last + self.failed * (len(self.times) + 1)
 
     def exposure(self, steps: Floats) -> Floats:

@@ -8,7 +8,7 @@ from netgain.errors import InputError
 from netgain.survival.follow_up import CENSORED, COMPETING, EVENT, FollowUp, LifeTable
 
 _RISK_GROUPS = 4
-_TIME_STEPS = 60  # a curve on even steps shows nobody's own time
+_TIME_STEPS = 60  # even steps, so that the curve reveals no patient's time of event
 
 
 def follow_up_row(follow_up: FollowUp) -> dict[str, float]:

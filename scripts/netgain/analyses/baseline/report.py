@@ -13,7 +13,7 @@ from netgain.labels import label
 from netgain.release.folders import BLANK_COEFFICIENTS
 from netgain.report.missing import how_used
 from netgain.report.parts import Listing, Picture, Results, Section, number, percent, relabel
-from netgain.report.references import OPTIMISM
+from netgain.report.references import FIRTH, OPTIMISM
 from netgain.report.terms import formula_words
 
 _METRICS = {
@@ -123,7 +123,7 @@ def section(results: Results[BaselineReportSettings]) -> Section:
     terms = formula_words(settings.formula) if settings.formula else listing(map(label, named), len(named))
     errors = "standard errors clustered by patient" if settings.patient else "robust standard errors"
     methods = f"A {'Cox' if cox else 'logistic'} model ({terms}) was fitted by {method}, with {errors}."
-    references = ["Firth D. Biometrika 1993;80:27-38."] if settings.penalty == "firth" else []
+    references = [FIRTH] if settings.penalty == "firth" else []
     if resamples:
         methods += (
             f" {'Patients' if settings.patient else 'Rows'} were resampled {number(resamples)} times and the "

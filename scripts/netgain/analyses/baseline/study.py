@@ -104,14 +104,20 @@ def baseline_design(cohort: Cohort, formula: str | None) -> Design:
     return Design.build(parsed, cohort.predictors)
 
 
+def read_baseline_equation(path: str, read: Reader, cohort: Cohort, design: Design, *, published: bool) -> Equation:
+    """A file of coefficients for the baseline's terms. Of a file with both columns, `published` picks that one."""
+    coefficients = read_coefficients(path, read, prefer="published" if published else "estimate")["coefficient"]
+    return equation_in_design(coefficients, design, cohort.profiles, path)
+
+
 def fit_baseline(cohort: Cohort, settings: BaselineSettings, read: Reader, *, seed: int) -> Baseline:
     """Read the given equations, refit the model, bootstrap it, and see whether the risks in use need recalibrating."""
     design = baseline_design(cohort, settings.formula)
     given: dict[str, Predictor] = {}
-    for name, path, column in ((PUBLISHED, settings.published, "published"), (GIVEN, settings.given, "estimate")):
+    for name, path in ((PUBLISHED, settings.published), (GIVEN, settings.given)):
         if path:
-            coefficients = read_coefficients(path, read, prefer=column)["coefficient"]
-            given[name] = given_for(cohort.timed, equation_in_design(coefficients, design, cohort.profiles, path))
+            equation = read_baseline_equation(path, read, cohort, design, published=name == PUBLISHED)
+            given[name] = given_for(cohort.timed, equation)
     model = _refit(cohort, design, firth=settings.firth)
     baseline = Baseline(settings, seed, model, {REFIT: model, **given}, GIVEN if settings.given else settings.use)
     measures: list[Measure] = [*_MEASURES, *([censored.Concordances()] if cohort.timed else [])]

@@ -10,6 +10,7 @@ from netgain.analyses.baseline.study import PUBLISHED, REFIT, Baseline
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, stacked
+from netgain.core.net_benefit import rounded_risks
 from netgain.core.quantiles import central_interval
 from netgain.evaluation.censored import CONCORDANCES
 from netgain.evaluation.estimate import Estimate
@@ -106,7 +107,7 @@ def calibration_table(baseline: Baseline) -> pd.DataFrame:
     risks = {name: baseline.predictors[name].risks(cells).risk[0] for name in sorted(names)}
     event = cells.outcome.event
     weights = cells.outcome.case_weights(cells.counts)
-    step = np.unique(risks[REFIT].round(12), return_inverse=True)[1]
+    step = np.unique(rounded_risks(risks[REFIT]), return_inverse=True)[1]
     sums = [np.bincount(step, cells.counts * values) for values in (event, 1 - event, risks[REFIT])]
     group = _groups(np.cumsum(sums, axis=1))[step]
     size = np.bincount(group, cells.counts)

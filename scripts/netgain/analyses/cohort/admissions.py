@@ -9,7 +9,8 @@ from netgain.analyses.cohort.extract import Extract
 from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, listing
 from netgain.outcomes.time_to_event import TimeToEvent
-from netgain.sample.sample import Sample, row_numbers
+from netgain.sample.rows import row_numbers
+from netgain.sample.sample import Sample
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,8 @@ from netgain.sample.follow_up import Timing
 from netgain.sample.gap_tables import categories_among
 from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted
-from netgain.sample.sample import Rows, Sample
+from netgain.sample.rows import Rows
+from netgain.sample.sample import Sample
 
 
 def cohort_sample(cohort: Cohort, *, by_patient: bool = True) -> Sample:

@@ -8,7 +8,7 @@ from netgain.analyses.baseline.study import baseline_equations, fit_baseline
 from netgain.analyses.cohort.check import prepared_cohort
 from netgain.analyses.evidence.options import EvidenceSettings
 from netgain.analyses.evidence.synthesis import synthesise
-from netgain.analyses.layer.effects import Evidence, build_effects, read_draws
+from netgain.analyses.layer.effects import EvidenceTables, build_effects, read_draws
 from netgain.analyses.layer.inputs import ScenarioInputs
 from netgain.analyses.layer.options import (
     ScenarioPlan,
@@ -62,7 +62,7 @@ def _clinical(config: Config, read: Reader) -> Clinical | None:
         return None
 
 
-def _check_scenario(plan: ScenarioPlan, read: Reader, clinical: Clinical | None, evidence: Evidence) -> None:
+def _check_scenario(plan: ScenarioPlan, read: Reader, clinical: Clinical | None, evidence: EvidenceTables) -> None:
     """Build its layers; or, without their populations, all that does not depend on those."""
     if clinical is None:
         build_effects(plan, read, evidence)

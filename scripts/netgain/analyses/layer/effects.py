@@ -18,7 +18,7 @@ from netgain.core.streams import stream
 from netgain.errors import InputError, nearest
 from netgain.tables.table import Reader
 
-Evidence = Mapping[str, pd.DataFrame]
+EvidenceTables = Mapping[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Effects:
     `draws` is 0 if only fixed truths are wanted.
     """
 
-    def __init__(self, name: str, plan: ScenarioPlan, draws: int, read: Reader, evidence: Evidence) -> None:
+    def __init__(self, name: str, plan: ScenarioPlan, draws: int, read: Reader, evidence: EvidenceTables) -> None:
         self._key = f"layer.effects.{name}"
         self._plan = plan
         self._draws = draws
@@ -150,7 +150,7 @@ class Effects:
         return stream(self._plan.seed, "layer", what, term).standard_normal(self._draws)
 
 
-def build_effects(plan: ScenarioPlan, read: Reader, evidence: Evidence) -> dict[str, Effects]:
+def build_effects(plan: ScenarioPlan, read: Reader, evidence: EvidenceTables) -> dict[str, Effects]:
     """Each source of effects that a scenario uses."""
     drawn = {variant.effects for variant in variants(plan) if variant.drawn}
     return {name: Effects(name, plan, plan.n_draws * (name in drawn), read, evidence) for name in plan.effects}

@@ -7,7 +7,7 @@ import numpy as np
 
 from netgain.analyses.layer.adjusting import conditional_effects
 from netgain.analyses.layer.dependence import MarkerLaw, marker_law
-from netgain.analyses.layer.effects import Effect, Evidence, build_effects
+from netgain.analyses.layer.effects import Effect, EvidenceTables, build_effects
 from netgain.analyses.layer.engine import Layer, Score
 from netgain.analyses.layer.flows import band_edges
 from netgain.analyses.layer.markers import MarkerPanel
@@ -43,7 +43,7 @@ class Markers:
 class ScenarioInputs:
     """A scenario with its files read."""
 
-    def __init__(self, plan: ScenarioPlan, read: Reader, clinical: Clinical, evidence: Evidence) -> None:
+    def __init__(self, plan: ScenarioPlan, read: Reader, clinical: Clinical, evidence: EvidenceTables) -> None:
         self.plan = plan
         self.variants = variants(plan)
         design = clinical.equations["refit"].design if clinical.equations else None

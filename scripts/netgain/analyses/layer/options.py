@@ -174,5 +174,5 @@ class ScenarioPlan:
     test_harm: float | None
     evidence_interval: float | None
     mcid: Mapping[str, float | None]
-    cohort: Mapping[str, Any] | None
+    cohort: dict[str, Any] | None
     seed: int

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from netgain.analyses.layer.effects import Evidence
+from netgain.analyses.layer.effects import EvidenceTables
 from netgain.analyses.layer.markers import Gene, MarkerPanel
 from netgain.analyses.layer.options import (
     ScenarioPlan,
@@ -31,7 +31,7 @@ def read_haplotypes(path: str, read: Reader) -> pd.DataFrame:
     return rows
 
 
-def build_panels(plan: ScenarioPlan, read: Reader, evidence: Evidence) -> dict[str, MarkerPanel]:
+def build_panels(plan: ScenarioPlan, read: Reader, evidence: EvidenceTables) -> dict[str, MarkerPanel]:
     """Each panel of a scenario. A gene's haplotypes are those of `layer.haplotypes`, or else of the evidence."""
     tables: dict[str, pd.DataFrame] = {}
     counted: dict[str, list[str]] = {}

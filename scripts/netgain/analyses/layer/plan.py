@@ -14,9 +14,9 @@ from netgain.analyses.layer.options import (
     TermEntry,
     Terms,
 )
+from netgain.config.load import Config
 from netgain.core.typed import typed
 
-Settings = Mapping[str, Any]
 Entry = TypeVar("Entry")
 
 AXES = ("panel", "effects", "population", "scheme", "modifier", "scale", "truth")
@@ -56,17 +56,17 @@ class Variant:
         return keys
 
 
-def plan_scenarios(config: Settings) -> dict[str, dict[str, Any]]:
+def plan_scenarios(config: Config) -> dict[str, dict[str, Any]]:
     """For each scenario of a resolved config, all that it depends on, so that no other edit reruns it."""
     return {name: _plan(config, name) for name in config["layer"]["scenarios"]}
 
 
-def typed_plans(config: Settings) -> dict[str, ScenarioPlan]:
+def typed_plans(config: Config) -> dict[str, ScenarioPlan]:
     """`plan_scenarios` as the library takes them."""
     return {name: typed(ScenarioPlan, plan) for name, plan in plan_scenarios(config).items()}
 
 
-def _plan(config: Settings, name: str) -> dict[str, Any]:
+def _plan(config: Config, name: str) -> dict[str, Any]:
     layer = config["layer"]
     scenario = layer["scenarios"][name]
     dca = config["derived"]["dca"]
@@ -119,7 +119,7 @@ def _only(definitions: Mapping[str, Entry], names: Iterable[Any]) -> dict[str, E
     return {name: definitions[name] for name in names if name in definitions}
 
 
-def _named(terms: Settings, lent: Iterable[Any]) -> list[Any]:
+def _named(terms: Config, lent: Iterable[Any]) -> list[Any]:
     return [*terms, *lent, *(term["effect"] for term in terms.values())]
 
 

@@ -12,8 +12,9 @@ from netgain.analyses.layer.link import Link
 from netgain.analyses.layer.options import ScenarioPlan
 from netgain.analyses.layer.plan import predictors_named
 from netgain.analyses.layer.report_answers import Headline
-from netgain.analyses.layer.report_tables import Tables, short_tables
+from netgain.analyses.layer.report_tables import short_tables
 from netgain.analyses.layer.rows import TRUTHS, where
+from netgain.core.frames import Tables
 from netgain.core.mcid import Mcid
 from netgain.core.typed import typed
 from netgain.errors import listing

@@ -1,14 +1,13 @@
 """The short tables of the layer's section of the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import pandas as pd
 
 from netgain import labels
 from netgain.analyses.layer.rows import SAME, TRUTHS, departures, first_of, where
+from netgain.core.frames import Tables
 from netgain.report.parts import Listing, percent, relabel
-
-Tables = Mapping[str, pd.DataFrame]
 
 _SCORES = ["realised", "ceiling"]
 

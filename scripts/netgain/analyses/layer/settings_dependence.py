@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from netgain.analyses.layer.plan import CLINICAL_LOGIT, Settings
+from netgain.analyses.layer.plan import CLINICAL_LOGIT
 from netgain.analyses.layer.settings_scenarios import unknown
 from netgain.config.load import Config
 
@@ -22,7 +22,7 @@ def dependence_problems(config: Config) -> Iterator[str]:
             yield from unknown(f"{key}.odds_ratio_with", term["odds_ratio_with"], known, "in cohort.predictors")
 
 
-def _kind_problems(key: str, term: Settings) -> Iterator[str]:
+def _kind_problems(key: str, term: Config) -> Iterator[str]:
     if (term["snp"] or term["other_allele"]) and not term["risk_allele"]:
         yield f"{key} needs risk_allele, the allele that its effect and frequency are for."
     if term["risk_allele"] and (term["normal"] or term["prevalence"]):
@@ -36,7 +36,7 @@ def _kind_problems(key: str, term: Settings) -> Iterator[str]:
         yield f"{key}.{part} is for a normal marker. For a yes/no marker or a SNP, give odds_ratio_with."
 
 
-def _partner_problems(name: str, terms: Settings, predictors: list[str]) -> Iterator[str]:
+def _partner_problems(name: str, terms: Config, predictors: list[str]) -> Iterator[str]:
     key = f"layer.terms.{name}.correlation"
     for other in terms[name]["partners"]:
         given = terms[name]["correlation"][other]

@@ -5,12 +5,13 @@ from dataclasses import asdict
 
 from netgain.analyses.cohort.settings import keep_columns
 from netgain.analyses.layer.link import Link
-from netgain.analyses.layer.plan import Settings, Variant, typed_plans, variants
+from netgain.analyses.layer.plan import Variant, typed_plans, variants
+from netgain.config.load import Config
 from netgain.errors import InputError
 from netgain.regression.formula import parse_formula
 
 
-def column_of(name: str, term: Settings) -> str:
+def column_of(name: str, term: Config) -> str:
     """How a formula names the term's measurement."""
     return term["column"] or (term["like"] or {}).get("column") or _quoted(name)
 
@@ -27,7 +28,7 @@ def _variables(text: str) -> list[str]:
         return []
 
 
-def pilot_problems(config: Settings) -> Iterator[str]:
+def pilot_problems(config: Config) -> Iterator[str]:
     """Of `like` and `column`. A column of the cohort that a term is like is added to those that are read."""
     layer = config["layer"]
     cohort = config["cohort"]
@@ -48,7 +49,7 @@ def pilot_problems(config: Settings) -> Iterator[str]:
             yield from keep_columns(f"{key}.like", _variables(term["like"]["column"]), cohort)
 
 
-def _column_problems(key: str, text: str, cohort: Settings | None) -> Iterator[str]:
+def _column_problems(key: str, text: str, cohort: Config | None) -> Iterator[str]:
     try:
         formula = parse_formula(text)
     except InputError as error:
@@ -60,7 +61,7 @@ def _column_problems(key: str, text: str, cohort: Settings | None) -> Iterator[s
         yield f"{key} names {formula.variables[0]!r}, which the clinical model has already. Name the marker's column."
 
 
-def link_analyses(config: Settings) -> Iterator[str]:
+def link_analyses(config: Config) -> Iterator[str]:
     """Spell out each panel under an analysis's `add`, and leave the `Link`s in `derived.layer`.
 
     An analysis that names the columns of a panel one by one measures that panel too.
@@ -100,7 +101,7 @@ def link_analyses(config: Settings) -> Iterator[str]:
             links[name] = asdict(Link(name, scenario, variant.keys, panels[variant.panel], score, analysis["interval"]))
 
 
-def _first_with(config: Settings, panel: str) -> tuple[str, Variant] | None:
+def _first_with(config: Config, panel: str) -> tuple[str, Variant] | None:
     """The first scenario and variant that simulate `panel` in the whole cohort."""
     for name, plan in typed_plans(config).items():
         for variant in variants(plan):

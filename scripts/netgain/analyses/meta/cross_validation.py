@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from netgain.analyses.baseline.study import baseline_design
+from netgain.analyses.baseline.study import baseline_design, read_baseline_equation
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.samples import cohort_rows
 from netgain.analyses.meta.settings_typed import FromCohort
@@ -16,7 +16,7 @@ from netgain.core.arrays import Floats, Ints
 from netgain.errors import InputError, listing, warn
 from netgain.evaluation.resamples import leave_out
 from netgain.prediction.equation import Equation
-from netgain.prediction.given import equation_in_design, equation_of, read_coefficients, read_equation
+from netgain.prediction.given import equation_of, read_equation
 from netgain.prediction.model import Model
 from netgain.prediction.predictor import Predictor, Refitter
 from netgain.regression.fit import Refits
@@ -24,7 +24,8 @@ from netgain.regression.formula import Formula, parse_formula
 from netgain.sample.cells import Cells
 from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted
-from netgain.sample.sample import DEVELOPMENT, Coding, Sample
+from netgain.sample.rows import Coding
+from netgain.sample.sample import DEVELOPMENT, Sample
 from netgain.tables.table import Reader
 
 _OUTCOME = "the outcome"  # which no predictor can be called
@@ -101,10 +102,8 @@ def _equation(cohort: Cohort, source: FromCohort, read: Reader) -> Equation:
     if not isinstance(source.equation, str):
         return equation_of(source.equation)
     if source.of_baseline:
-        column = "published" if source.model == "published" else "estimate"
-        coefficients = read_coefficients(source.equation, read, prefer=column)["coefficient"]
         design = baseline_design(cohort, source.baseline_formula)
-        return equation_in_design(coefficients, design, cohort.profiles, source.equation)
+        return read_baseline_equation(source.equation, read, cohort, design, published=source.model == "published")
     equation = read_equation(source.equation, source.model, read)
     known = [*cohort.profiles, *cohort.flags, *cohort.kept]
     if absent := [repr(name) for name in equation.variables if name not in known]:

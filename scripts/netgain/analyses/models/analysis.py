@@ -20,7 +20,8 @@ from netgain.regression.formula import Formula, Term
 from netgain.sample.gap_tables import flattened, gap_tables
 from netgain.sample.impute_settings import ImputeSettings
 from netgain.sample.imputing import Imputing
-from netgain.sample.sample import DEVELOPMENT, Coding, Rows, Sample
+from netgain.sample.rows import Coding, Rows
+from netgain.sample.sample import DEVELOPMENT, Sample
 
 Pairs = Sequence[Sequence[str]]
 _FEW_EVENTS = 100

@@ -8,6 +8,7 @@ import pandas as pd
 from netgain.analyses.models.analysis import Pairs
 from netgain.analyses.models.quantile_regression import quantile_regression
 from netgain.core.arrays import Floats, rows_beyond
+from netgain.core.net_benefit import rounded_risks
 from netgain.errors import InputError
 from netgain.prediction.indices import likelihood_ratio
 from netgain.prediction.model import Model
@@ -60,7 +61,7 @@ def _share(part: float, whole: float) -> float:
 def risk_histogram(model: Model) -> pd.DataFrame:
     """Rows in each bin of 0.005, closed on the right."""
     edges = np.arange(_BINS + 1) / _BINS
-    counts = np.bincount(np.searchsorted(edges[1:-1], model.risk.round(12)), minlength=_BINS)
+    counts = np.bincount(np.searchsorted(edges[1:-1], rounded_risks(model.risk)), minlength=_BINS)
     return pd.DataFrame({"bin_lower": edges[:-1], "bin_upper": edges[1:], "count": counts})
 
 
@@ -68,8 +69,8 @@ def risk_difference(models: Mapping[str, Model], pairs: Pairs) -> pd.DataFrame:
     """The 0.1 and 0.9 quantiles of the model's risk less the base's, as splines in the base's risk."""
     rows = []
     for base, model in pairs:
-        risk = models[base].risk.round(12)
-        difference = models[model].risk.round(12) - risk
+        risk = rounded_risks(models[base].risk)
+        difference = rounded_risks(models[model].risk) - risk
         grid = np.linspace(risk.min(), risk.max(), _POINTS)
         columns = _curve_columns(risk, np.r_[risk, grid])
         for quantile in _QUANTILES:

@@ -5,13 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from netgain.analyses.models.figures import MOST_ROWS, grid, model_words, sample_words, title_width, where
+from netgain.analyses.models.figures import MOST_ROWS, TOO_FEW, grid, model_words, sample_words, title_width, where
 from netgain.figures.calibration import Calibration, draw_calibration, top_of
 from netgain.figures.forest import draw_forest, forest_height, without_repeats
 from netgain.figures.style import GREY, VERMILION, legend_below, line, nothing_to_show, panels, point
 from netgain.labels import group
 
-_TOO_FEW = "There are too few patients or events to show this."
 _NO_REFITS = "Nothing was refitted, or there are too few patients or events to show this."
 _FORESTS = {"auc": ("AUC", None), "oe_ratio": ("Observed / expected", 1), "calibration_slope": ("Calibration slope", 1)}
 _STRIP = 0.24  # the height of the histograms under a curve, as a share of its own
@@ -21,7 +20,7 @@ def calibration(curves: pd.DataFrame, spread: pd.DataFrame) -> Figure:
     """Each model's calibration curve with its band, above the risks of its events (up) and non-events (down)."""
     curves = curves[curves["observed"].notna()]
     if curves.empty:
-        return nothing_to_show(_TOO_FEW)
+        return nothing_to_show(TOO_FEW)
     shown = list(curves.groupby(["sample", "model"], sort=False))
     bins = dict(list(spread.groupby(["sample", "model"])))
     figure, all_axes = grid(len(shown), row_height=0.36)
@@ -79,7 +78,7 @@ def performance(table: pd.DataFrame) -> Figure:
         measures = {name: own[(own["subgroup"] == "all") | (own["model"] == last)] for name, own in measures.items()}
     rows = measures["auc"][:MOST_ROWS]
     if rows["estimate"].isna().all():
-        return nothing_to_show(_TOO_FEW)
+        return nothing_to_show(TOO_FEW)
     groups = [group(row.subgroup, row.level) for row in rows.itertuples()]
     models = [model_words(name, 200) for name in rows["model"]]
     left = {"Sample": list(map(sample_words, rows["sample"])), "Model": models, "Group": groups}

@@ -13,7 +13,7 @@ from netgain.analyses.models.settings_typed import JudgeSettings
 from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, stacked, with_first
 from netgain.core.mcid import Mcid
-from netgain.core.net_benefit import flagged
+from netgain.core.net_benefit import flagged, rounded_risks
 from netgain.core.streams import stream
 from netgain.errors import listing
 from netgain.evaluation import censored, decision_curves, indices, information, performance, updating, verdicts
@@ -91,7 +91,7 @@ class Judge:
             resamples=settings.bootstrap,
             stratify=settings.stratify,
             seed=settings.seed,
-            grid=np.unique(np.round([*settings.grid, *settings.mark], 12).astype(float)),
+            grid=np.unique(rounded_risks([*settings.grid, *settings.mark])),
             band_resamples=settings.band_resamples,
         )
 
@@ -226,7 +226,7 @@ class Judge:
         )
         decision = censored.with_net_benefit_km(curves.table(), sample, curves.risks, self.standard.thresholds)
         for name, table in (("decision", decision), ("decision_difference", curves.differences(self.pairs))):
-            yield name, table.assign(_named=table["threshold"].isin(np.round(self.standard.thresholds, 12)))
+            yield name, table.assign(_named=table["threshold"].isin(rounded_risks(self.standard.thresholds)))
 
     def _updating(self, name: str, scores: Scores, model: str) -> Found:
         sample = self.analysis.samples[name]

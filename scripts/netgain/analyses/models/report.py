@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netgain import labels
-from netgain.analyses.models.report_answers import DEVELOPMENT, Findings
+from netgain.analyses.models.report_answers import Findings
 from netgain.analyses.models.report_exhibits import exhibits
 from netgain.analyses.models.report_settings import ModelsReportSettings
 from netgain.analyses.paper.instruments import prevalence_shift
@@ -16,12 +16,12 @@ from netgain.release.folders import BLANK_COEFFICIENTS
 from netgain.report.mcid import definition
 from netgain.report.missing import AT_RANDOM, how_used
 from netgain.report.parts import Results, Section, number, percent
-from netgain.report.references import DECISION_CURVES, OPTIMISM
+from netgain.report.references import DECISION_CURVES, FIRTH, OPTIMISM
 from netgain.report.terms import formula_words
+from netgain.sample.sample import DEVELOPMENT
 
 SETTINGS = ModelsReportSettings
 HARRELL = "Harrell FE. Regression Modeling Strategies, 2nd edition. Springer, 2015."
-_FIRTH = "Firth D. Biometrika 1993;80:27-38."
 _BRANT = "Brant R. Biometrics 1990;46:1171-1178."
 _VERGOUWE = "Vergouwe Y et al. Stat Med 2017;36:4529."
 _FEW_PER_DF = 15
@@ -166,7 +166,7 @@ def _methods(findings: Findings) -> Iterator[tuple[str, str | None]]:
         )
         yield (
             f"{kind} models were fitted by {method}. {listed}",
-            (_FIRTH if settings.firth else None),
+            (FIRTH if settings.firth else None),
         )
         if " as a spline" in listed:
             yield (

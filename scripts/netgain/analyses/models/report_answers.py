@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from netgain import labels
-from netgain.analyses.models.report_samples import DEVELOPMENT, SampleFindings
+from netgain.analyses.models.report_samples import SampleFindings
 from netgain.analyses.models.report_settings import ModelsReportSettings
 from netgain.core.mcid import Mcid
 from netgain.errors import listing
@@ -16,6 +16,7 @@ from netgain.report.missing import beside_added_value, beside_usefulness, where_
 from netgain.report.parts import Results, number, percent
 from netgain.report.terms import added_variables, marker_words
 from netgain.report.verdicts import TOO_FEW, added_value_answer, at, usefulness_answer
+from netgain.sample.sample import DEVELOPMENT
 
 _MOST_ANSWERS = 3
 _LARGE_GROUP = 100

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from netgain import labels
-from netgain.analyses.models.report_answers import DEVELOPMENT, Findings
+from netgain.analyses.models.report_answers import Findings
 from netgain.report.parts import Listing, Picture, number, percent, relabel
 from netgain.report.verdicts import added_value_listing, in_thousands, verdict_listing
+from netgain.sample.sample import DEVELOPMENT
 
 Exhibits = Iterator[Picture | Listing]
 _MEASURES = {

@@ -9,9 +9,9 @@ import pandas as pd
 from netgain import labels
 from netgain.report.missing import Missing
 from netgain.report.parts import Results, number
+from netgain.sample.sample import DEVELOPMENT
 
 TEXT = ("sample", "model", "base", "strategy", "term", "event", "separated", "variable", "subgroup", "level")
-DEVELOPMENT = "development"
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,8 @@ from netgain.prediction.wald import WALD_COLUMNS, hypotheses, wald_table
 from netgain.regression.formula import parse_formula
 from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted, read_rows
-from netgain.sample.sample import DEVELOPMENT, Coding, Sample, row_numbers
+from netgain.sample.rows import Coding, row_numbers
+from netgain.sample.sample import DEVELOPMENT, Sample
 from netgain.tables.table import Reader
 
 

@@ -14,7 +14,7 @@ from netgain.analyses.paper.figures_scales import (
     MOST_LINES,
     RISKS,
     Nomogram,
-    Scale,
+    NomogramScale,
     TwoNomograms,
     nomogram,
     two_nomograms,
@@ -30,7 +30,7 @@ _TICK = 0.3
 _CHART_LINES = 26
 _CHART_GRID = 60
 
-Lines = list[tuple[Scale, str]]  # each with its colour
+Lines = list[tuple[NomogramScale, str]]  # each with its colour
 
 
 def nomogram_figure(instruments: Mapping[str, Instrument], name: str | None) -> Figure:
@@ -59,7 +59,7 @@ def nomogram_figure(instruments: Mapping[str, Instrument], name: str | None) -> 
 def _lines(found: Nomogram) -> Lines:
     """The ruler of points, and the variables' scales."""
     ruler = np.arange(0, 101, 10.0)
-    points = Scale("Points", [f"{value:g}" for value in ruler], ruler, of_levels=False)
+    points = NomogramScale("Points", [f"{value:g}" for value in ruler], ruler, of_levels=False)
     return [(points, INK), *((scale, BLUE) for scale in found.scales)]
 
 
@@ -104,7 +104,7 @@ def _chart(figure: Figure, both: TwoNomograms) -> None:
     )
 
 
-def _totals(found: Nomogram) -> list[Scale]:
+def _totals(found: Nomogram) -> list[NomogramScale]:
     """The two lowest lines, over the totals that have a risk worth marking."""
     if len(found.totals) < 2:
         return []
@@ -112,12 +112,12 @@ def _totals(found: Nomogram) -> list[Scale]:
     across = 100 / np.ptp(ticks)
     risks = list(map(percent_label, found.risks))
     return [
-        Scale("Total points", [f"{tick:zg}" for tick in ticks], across * (ticks - ticks[0]), of_levels=False),
-        Scale("Risk", risks, across * (found.totals - ticks[0]), of_levels=False),
+        NomogramScale("Total points", [f"{tick:zg}" for tick in ticks], across * (ticks - ticks[0]), of_levels=False),
+        NomogramScale("Risk", risks, across * (found.totals - ticks[0]), of_levels=False),
     ]
 
 
-def _draw(axes: Axes, scale: Scale, colour: str, top: float, character: float) -> float:
+def _draw(axes: Axes, scale: NomogramScale, colour: str, top: float, character: float) -> float:
     """Draw one line with its marks, and return where it ends."""
     tiers = _tiers(scale, character)
     title = textwrap.wrap(scale.title, _TITLE_CHARACTERS, max_lines=3, placeholder="…")
@@ -136,7 +136,7 @@ def _draw(axes: Axes, scale: Scale, colour: str, top: float, character: float) -
     return y + below + 0.7
 
 
-def _tiers(scale: Scale, character: float) -> dict[int, int]:
+def _tiers(scale: NomogramScale, character: float) -> dict[int, int]:
     """The tier of each mark that is shown, so that no two texts overlap. A number without room is left out."""
     count = len(scale.marks)
     half = character * (np.array([len(mark) for mark in scale.marks]) + 1) / 2

@@ -21,7 +21,7 @@ RISKS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, *np.arange(1, 10) / 10,
 
 
 @dataclass(frozen=True)
-class Scale:
+class NomogramScale:
     """One line: the `points` at each of its `marks`. On a line of levels, no mark may be left out."""
 
     title: str
@@ -37,7 +37,7 @@ class Nomogram:
     The equation's sum is `at_no_points` + `per_point` * total.
     """
 
-    scales: list[Scale]
+    scales: list[NomogramScale]
     risks: Floats
     totals: Floats
     most_points: float
@@ -120,7 +120,7 @@ def _held_at(own: Input) -> list[float | str]:
     return list(_round_values(own, 4))
 
 
-def _scales(instrument: Instrument, drawn: Input, others: Sequence[Input]) -> Iterator[Scale]:
+def _scales(instrument: Instrument, drawn: Input, others: Sequence[Input]) -> Iterator[NomogramScale]:
     """With `points` on the scale of the equation. A curve that turns back gets a line for each direction."""
     for values in product(*map(_held_at, others)):
         held = dict(zip(others, values, strict=True))
@@ -129,7 +129,7 @@ def _scales(instrument: Instrument, drawn: Input, others: Sequence[Input]) -> It
         condition = f", if {conditions}" if held else ""
         if drawn.levels:
             marks = [level_words(drawn, level) for level in drawn.levels]
-            yield Scale(
+            yield NomogramScale(
                 title + condition, marks, _scores(instrument, {**held, drawn: list(drawn.levels)}), of_levels=True
             )
             continue
@@ -189,7 +189,7 @@ def _round_values(own: Input, most: int) -> Floats:
     return values if len(values) > 1 else np.array([own.low, own.high])
 
 
-def _measured_scale(title: str, values: Floats, scores: Floats) -> Scale:
+def _measured_scale(title: str, values: Floats, scores: Floats) -> NomogramScale:
     """Neighbours with the same points share a mark."""
     starts = np.flatnonzero(np.r_[True, np.abs(np.diff(scores)) > 1e-12])
     lasts = np.r_[starts[1:], len(values)] - 1
@@ -197,7 +197,7 @@ def _measured_scale(title: str, values: Floats, scores: Floats) -> Scale:
         _number(values[first]) if first == last else f"{_number(values[first])} to {_number(values[last])}"
         for first, last in zip(starts, lasts, strict=True)
     ]
-    return Scale(title, marks, scores[starts], of_levels=False)
+    return NomogramScale(title, marks, scores[starts], of_levels=False)
 
 
 def _words(own: Input, value: float | str) -> str:

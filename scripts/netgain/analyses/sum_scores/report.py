@@ -6,12 +6,13 @@ import pandas as pd
 
 from netgain.analyses.models.report import fit_cautions, p_text, test_name
 from netgain.analyses.models.report_exhibits import p_cell
-from netgain.analyses.models.report_samples import DEVELOPMENT, SampleFindings
+from netgain.analyses.models.report_samples import SampleFindings
 from netgain.analyses.sum_scores.settings import LassoSettings
 from netgain.errors import listing
 from netgain.labels import label
 from netgain.report.parts import Listing, Picture, ReportSettings, Results, Section, number, percent, relabel
 from netgain.report.terms import formula_words
+from netgain.sample.sample import DEVELOPMENT
 
 _STEYERBERG = "Steyerberg EW. Clinical Prediction Models, 2nd edition. Springer, 2019."
 _HOLM = "Holm S. Scand J Stat 1979;6:65-70."

@@ -19,7 +19,8 @@ from netgain.prediction.model import Model, model_warnings
 from netgain.prediction.support import sample_sizes
 from netgain.regression.formula import parse_formula
 from netgain.sample.reading import Wanted, read_rows
-from netgain.sample.sample import DEVELOPMENT, Coding, Sample
+from netgain.sample.rows import Coding
+from netgain.sample.sample import DEVELOPMENT, Sample
 from netgain.tables.table import Reader
 
 _CV_COLUMNS = ["step", "lambda", "nonzero", "cv_deviance", "cv_se", "is_min", "is_1se"]

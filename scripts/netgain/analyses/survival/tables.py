@@ -8,6 +8,7 @@ import pandas as pd
 from netgain.analyses.paper.ratios import ratio_columns, ratios
 from netgain.core.arrays import Floats
 from netgain.core.frames import Tables, by_model, stacked, with_first
+from netgain.core.net_benefit import rounded_risks
 from netgain.errors import listing
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.prediction.causes import HAZARD_TEST_COLUMNS, baseline_hazard_table, proportional_hazards_table
@@ -35,7 +36,8 @@ def follow_up_tables(
     warnings: list[str] = []
     for name, sample in samples.items():
         risks = {
-            model: own.risks(sample.cells).risk[0][sample.cells.cell].round(12) for model, own in predictors.items()
+            model: rounded_risks(own.risks(sample.cells).risk[0][sample.cells.cell])
+            for model, own in predictors.items()
         }
         incidence = by_model({model: _incidence(sample, risk) for model, risk in risks.items()}, [])
         curves.append(with_first(incidence, "sample", name))
