@@ -1,6 +1,9 @@
 """A drawn figure's words: the reader's labels in place of names, and a description for a screen reader."""
 
+from collections.abc import Iterator
+
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -22,9 +25,17 @@ def apply_labels(figure: Figure) -> None:
             ticks = _tick_texts(axis)
             if (worded := list(map(if_name, ticks))) != ticks:
                 axis.set_ticks(axis.get_majorticklocs(), worded)
-    for text in figure.findobj(Text):
+    for text in _texts(figure):
         if any(map(str.isalpha, text.get_text())):
             text.set_text(in_sentence(if_name(text.get_text())))
+
+
+def _texts(artist: Artist) -> Iterator[Text]:
+    """All but those of ticks. To look among an axis's children would make ticks that may never be drawn."""
+    if isinstance(artist, Text):
+        yield artist
+    for child in [artist.label] if isinstance(artist, Axis) else artist.get_children():
+        yield from _texts(child)
 
 
 def _tick_texts(axis: Axis) -> list[str]:
