@@ -16,10 +16,15 @@ def sha256(path: str | Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def draft_of(path: Path) -> Path:
+    """The name is fixed, so that a rerun clears what a crash left."""
+    return path.with_name(f".{path.name}.part")
+
+
 def stage(path: Path, content: bytes) -> Path:
-    """Write `content` beside `path`, ready to be renamed. The name is fixed, so a rerun clears a crash's."""
+    """Write `content` to the draft of `path`, ready to be renamed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
+    draft = draft_of(path)
     try:
         draft.write_bytes(content)
     except OSError as error:

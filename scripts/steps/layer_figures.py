@@ -5,7 +5,7 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings = typed(figures.LayerFigureSettings, step.settings)
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         tables = {name: copy.result(name, text=TEXT) for name in DRAWN}
         for name, scenario in settings.scenarios.items():
             copy.draw(name, figures.draw, name, figures.Tables(scenario, **tables))

@@ -6,7 +6,7 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings = typed(figures.MetaFigureSettings, step.settings)
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         summary = copy.result("summary")
         studies = copy.result("forest", text=figures.label_columns(copy.result("forest")))
         for metric, limits in settings.xlim.items():

@@ -6,7 +6,7 @@ from netgain.pipeline.step import Step
 with Step(globals()) as step:
     settings = typed(figures_sites.SiteFigureSettings, step.settings)
     about = {"by": settings.by, "interval": settings.interval}
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         sites = copy.result("performance", text=["model", "labels"])
         pooled = copy.result("pooled_performance", text=["model"])
         for measure in SITE_MEASURES:

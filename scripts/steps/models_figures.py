@@ -11,7 +11,7 @@ TEXT = ("sample", "model", "base", "strategy", "variable", "value", "subgroup", 
 with Step(globals()) as step:
     settings = typed(figures.ModelsFigureSettings, step.settings)
     curves = settings.curves
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         names = [name for name, _ in step.input.items() if name not in ("settings", "policy", *OWN_INPUTS)]
         tables = {name: copy.result(name, text=TEXT) for name in names}
         copy.draw("calibration", figures_validation.corrected_calibration, tables["calibration"])

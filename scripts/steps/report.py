@@ -9,7 +9,7 @@ with Step(globals()) as step:
     published = step.settings["sections"]
     files = [path for section in published for path in section["files"]]
     min_cell = max(section["min_cell"] for section in published)
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         folder = copy.folders[0]
         sections = build_sections(published, folder, step.settings["labels"])
         provenance = provenance_records(in_folder(path, folder) for path in files)

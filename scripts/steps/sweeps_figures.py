@@ -4,7 +4,7 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings = typed(figures.SweepsFigureSettings, step.settings)
-    for copy in step.copies():
+    for copy in step.copies_to_draw():
         for name in settings.heat_map:
             copy.draw(f"heat_map_{name}", figures.heat_map, copy.result(f"cells_{name}", text=["variant"]))
         for name in settings.frontier:

@@ -12,7 +12,7 @@ from snakemake.script import PythonScript
 
 from netgain.pipeline.receipts import checksums, write_receipt
 from netgain.pipeline.settings import FOLDER
-from netgain.pipeline.workers import run_script
+from netgain.pipeline.workers import FORKS, run_script
 
 _EXECUTE_SCRIPT = PythonScript.execute_script
 _STORE_PARAMS = Snakemake._safely_store_params
@@ -29,6 +29,7 @@ def hasten_local_run(workflow: Any) -> None:
     if workflow.local_exec and not workflow.touch:
         # The limit on submissions serves clusters. Here its timer would only keep Snakemake alive a second longer.
         workflow.scheduler.job_rate_limiter = None
+        FORKS.several_cores = workflow.cores > 1
 
 
 def _execute_script(job: Any, fname: str, edit: bool = False) -> None:

@@ -23,7 +23,8 @@ from netgain.core.threads import THREADS
 from netgain.core.typed import typed
 from netgain.errors import QUIET, InputError, InputWarning, explain
 from netgain.figures.settings import FigureSettings
-from netgain.files import portable, sha256, stage
+from netgain.files import draft_of, portable, sha256, stage
+from netgain.pipeline.twin import MAY_FORK, Twin
 from netgain.release.declaration import UndeclaredError, declared
 from netgain.release.folders import EXACT, SHARED, is_shared
 from netgain.release.policy import released
@@ -54,6 +55,7 @@ class Step:
         self.settings: dict[str, Any] = self._record["settings"]
         self._drafts: dict[Path, Path] = {}
         self._shapes: dict[str, tuple[int, int]] = {}
+        self._twin: Twin | None = None
         logging.basicConfig(filename=job.log[0], filemode="w", encoding="utf-8", format="%(message)s")
         warnings.showwarning = self._log_warning
         log.setLevel(logging.INFO)
@@ -66,16 +68,22 @@ class Step:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        if error is None:
+        failure = "" if error is None else _explain(error)
+        if self._twin:
+            if self._twin.is_fork:
+                self._twin.end(failure)
+            twins_failure = self._twin.wait()
+            failure = failure or twins_failure
+        if not failure:
             try:
                 self._finish()
                 return
-            except OSError as failure:
-                error = failure
+            except OSError as refusal:
+                failure = _explain(refusal)
         for draft in self._drafts.values():
             draft.unlink(missing_ok=True)
-        if isinstance(error, Exception):
-            log.error(_explain(error))
+        if error is None or isinstance(error, Exception):  # and not an interrupt, which goes on its way
+            log.error(failure)
             sys.exit(1)
 
     def warn(self, text: str) -> None:
@@ -141,6 +149,15 @@ class Step:
         if self._min_cell == 1:
             return [Copy(self, (EXACT, SHARED), 1)]
         return [Copy(self, (EXACT,), 1), Copy(self, (SHARED,), self._min_cell)]
+
+    def copies_to_draw(self) -> list["Copy"]:
+        """`copies`, for a long script that does nothing else. On several cores it forks, and each process gets one."""
+        copies = self.copies()
+        if len(copies) == 1 or MAY_FORK not in os.environ:
+            return copies
+        self._drafts |= {Path(path): draft_of(Path(path)) for path in self.output if is_shared(path)}
+        self._twin = Twin()
+        return copies[1:] if self._twin.is_fork else copies[:1]
 
     @cached_property
     def _min_cell(self) -> int:
@@ -278,7 +295,7 @@ def _shareable(value: Any, files: Collection[str]) -> Any:
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _explain(error: Exception) -> str:
+def _explain(error: BaseException) -> str:
     if isinstance(error, InputError | OSError):
         return explain(error)
     if isinstance(error, MemoryError):

@@ -11,6 +11,8 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from netgain.pipeline.twin import MAY_FORK
+
 # On macOS a fork may crash in the system's libraries, and Windows has none.
 CAN_FORK = sys.platform == "linux"
 # What nearly every run needs. These imports take about as long as Snakemake takes to start.
@@ -67,6 +69,7 @@ class Forks:
 
     def __init__(self) -> None:
         self._worker: _Worker | None = None
+        self.several_cores = False
         self._starting = threading.Lock()
         atexit.register(self.close)
 
@@ -81,7 +84,8 @@ class Forks:
             if self._worker is None or self._worker.process.poll() is not None:
                 self._worker = _Worker()
             line = self._worker.open_line()
-        request = {"script": script, "folder": str(Path.cwd()), "environment": _environment()}
+        environment = _environment() | ({MAY_FORK: "1"} if self.several_cores else {})
+        request = {"script": script, "folder": str(Path.cwd()), "environment": environment}
         with line, line.makefile() as answers, suppress(ConnectionError):
             line.sendall(json.dumps(request).encode() + b"\n")
             if job := answers.readline():
