@@ -6,10 +6,10 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL.PngImagePlugin import PngImageFile, PngInfo
 
+from netgain.figures.canvas import Canvas
 from netgain.figures.png import png_bytes
 from netgain.figures.style import GREY, house_style
 from netgain.figures.wording import apply_labels, description
@@ -51,7 +51,7 @@ def render(
         width, height = ((round(inches * dpi) + 1e-10) / dpi for inches in figure.get_size_inches())
         figure.set_size_inches(width, height)
         figure.set_dpi(dpi)
-        canvas = FigureCanvasAgg(figure)
+        canvas = Canvas(figure)
         # Laid out once, here. With a layout engine, `savefig` would first draw the whole figure to no output.
         if engine := figure.get_layout_engine():
             for axes in figure.axes:
@@ -61,7 +61,7 @@ def render(
         return [_png(canvas, described) if kind == "png" else _vector(figure, kind) for kind in formats]
 
 
-def _png(canvas: FigureCanvasAgg, described: str) -> bytes:
+def _png(canvas: Canvas, described: str) -> bytes:
     canvas.draw()
     return png_bytes(np.asarray(canvas.buffer_rgba()), canvas.figure.dpi, described)
 
