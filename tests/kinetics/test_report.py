@@ -57,7 +57,7 @@ def test_the_alarm_names_what_failed_and_judges_the_curves_apart():
     numbers = {"max_rhat": 1.13, "min_ess_bulk": 22, "curve_max_rhat": 1.02, "curve_min_ess_bulk": 250}
     flags = {"converged": False, "curves_converged": True, "noise": "normal", "n_re_exposed": 8}
     (alarm,) = verdict.alarms(pd.DataFrame([own | numbers | flags]), population)
-    assert "Do not quote sd IgG log_t1. Its typical curves have converged" in alarm
+    assert "Do not quote SD of log days to peak (IgG). Its typical curves have converged" in alarm
     assert "try `noise: t`, or the kronecker model" in alarm
 
 

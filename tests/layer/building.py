@@ -6,10 +6,10 @@ import pandas as pd
 from netgain.analyses.cohort.stand_in import equal_shares
 from netgain.analyses.layer.engine import Layer, Score
 from netgain.analyses.layer.markers import Gene, MarkerPanel
-from netgain.analyses.layer.plan import typed_plans
 from netgain.analyses.layer.published import published_tables
 from netgain.analyses.layer.release import TABLES
 from netgain.analyses.layer.scenario import LayerScenario
+from netgain.analyses.layer.settings_plans import typed_plans
 from netgain.analyses.layer.sources import Clinical
 from netgain.core.population import Population
 from netgain.release.policy import released

@@ -7,8 +7,8 @@ from scipy.special import expit
 
 from cohorts import configured, export, refitted
 from layer.building import tables_of
-from netgain.analyses.layer.plan import typed_plans
 from netgain.analyses.layer.report_answers import Headline
+from netgain.analyses.layer.settings_plans import typed_plans
 from netgain.analyses.layer.sources import Clinical
 from netgain.analyses.sweeps.clinical import ClinicalRules
 from netgain.analyses.sweeps.options import ScenarioSettings

@@ -4,7 +4,8 @@ import copy
 
 import pytest
 
-from netgain.analyses.layer.plan import inputs_needed, plan_scenarios, typed_plans, variants
+from netgain.analyses.layer.plan import inputs_needed, variants
+from netgain.analyses.layer.settings_plans import plan_scenarios, typed_plans
 from netgain.errors import InputError
 from support import ROOT, checked, demo_config
 

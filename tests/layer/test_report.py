@@ -6,8 +6,9 @@ import pytest
 from layer.building import saved, tables_of
 from netgain.analyses.layer.columns import DRAWN, TEXT
 from netgain.analyses.layer.figures import FIGURES, Tables
-from netgain.analyses.layer.plan import figures_of, plan_scenarios, typed_plans
+from netgain.analyses.layer.plan import figures_of
 from netgain.analyses.layer.report import SETTINGS, section
+from netgain.analyses.layer.settings_plans import plan_scenarios, typed_plans
 from netgain.core.typed import typed
 from netgain.figures.export import render
 from netgain.report.parts import Results

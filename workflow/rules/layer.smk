@@ -1,7 +1,8 @@
 # Needs: for each scenario, whichever of the cohort, its equations, the copula and the evidence it uses.
 # Makes: what the markers would add to the clinical score.
 from netgain.analyses.layer.columns import COLUMNS as LAYER_TABLES, DRAWN as LAYER_DRAWN
-from netgain.analyses.layer.plan import figures_of, inputs_needed, plan_scenarios
+from netgain.analyses.layer.plan import figures_of, inputs_needed
+from netgain.analyses.layer.settings_plans import plan_scenarios
 from netgain.analyses.layer.options import ScenarioPlan
 from netgain.core.typed import typed
 

@@ -14,7 +14,8 @@ from netgain.analyses.layer.options import (
     ScenarioPlan,
 )
 from netgain.analyses.layer.panels import build_panels, read_haplotypes
-from netgain.analyses.layer.plan import inputs_needed, typed_plans, variants
+from netgain.analyses.layer.plan import inputs_needed, variants
+from netgain.analyses.layer.settings_plans import typed_plans
 from netgain.analyses.layer.sources import Clinical, read_profiles
 from netgain.config.load import Config
 from netgain.core.typed import typed

@@ -20,7 +20,6 @@ from netgain.analyses.layer.options import (
     TermEntry,
     Terms,
 )
-from netgain.config.load import Config
 from netgain.core.arrays import Floats, Ints
 from netgain.core.streams import stream
 from netgain.core.typed import typed
@@ -106,7 +105,7 @@ def read_pilots(plan: ScenarioPlan, cohort: Cohort | None, design: Design | None
     return pilots
 
 
-def _read_as_cohort(path: str, columns: Sequence[str], settings: Config, read: Reader) -> Cohort:
+def _read_as_cohort(path: str, columns: Sequence[str], settings: Mapping[str, Any], read: Reader) -> Cohort:
     """Under the cohort's own keys and guards. The ids may be absent, and their codes are never stored."""
     variables = [variable for text in columns for variable in parse_formula(text).variables]
     ids = {role: settings[role] for role in ("patient", "admission") if settings[role]}

@@ -6,9 +6,10 @@ from typing import Any
 from netgain.analyses.layer.options import (
     TermEntry,
 )
-from netgain.analyses.layer.plan import effect_source, typed_plans
+from netgain.analyses.layer.plan import effect_source
 from netgain.analyses.layer.settings_dependence import dependence_problems
 from netgain.analyses.layer.settings_measured import link_analyses, pilot_problems
+from netgain.analyses.layer.settings_plans import typed_plans
 from netgain.analyses.layer.settings_scenarios import scenario_problems, unknown
 from netgain.config.load import Config
 from netgain.core.typed import typed

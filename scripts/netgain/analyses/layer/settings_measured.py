@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 from netgain.analyses.cohort.settings import keep_columns
 from netgain.analyses.layer.link import Link
-from netgain.analyses.layer.plan import Variant, typed_plans, variants
+from netgain.analyses.layer.plan import Variant, variants
+from netgain.analyses.layer.settings_plans import typed_plans
 from netgain.config.load import Config
 from netgain.errors import InputError
 from netgain.regression.formula import parse_formula
