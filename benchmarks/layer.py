@@ -43,7 +43,7 @@ def against_simulation(scenario):
 def studies_against_simulation(layer_config):
     config = layer_config | {"scenarios": {"studies": {"truth": "median", "tables": ["studies"]}}}
     (scenario,), tried, rng = scenarios({"layer": config}), 100, np.random.default_rng(2)
-    seconds, outcome = cpu(scenario.run)
+    seconds, outcome = cpu(scenario.run, 3)
     layer, row = scenario.layer(scenario.variants[0]), outcome["studies"].iloc[0]
     peer, found = cpu(lambda: [plain_study(layer, 0, np.ones(4078, dtype=int), rng)[0].mean() for _ in range(tried)])
     errors = row["mean_gain"] - row["exact_gain"], np.mean(found) - row["exact_gain"]

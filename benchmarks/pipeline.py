@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,22 +14,32 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.timing import ROOT, Row, unshipped
-from support import ENVIRONMENT, Study, demo_config
+from support import ENVIRONMENT, NETGAIN, Study, demo_config
 
 CORE = ["results/dca/summary.csv", "results/baseline/performance.csv"]
 
 
-def timed(task, study, *arguments):
+@dataclass(frozen=True)
+class RunTime:
+    wall: float
+    cpu: float
+    peak_mb: float
+
+
+def run_time(study, *arguments):
+    """Of `netgain run` on two cores."""
     start = time.perf_counter()
-    command = study.command(*arguments, cores=2)
-    job = subprocess.Popen(
-        command, cwd=study.folder, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    job = subprocess.Popen([*NETGAIN, "run", "--cores=2", *arguments], cwd=study.folder, env=ENVIRONMENT, **quiet)
     _, status, usage = os.wait4(job.pid, 0)
     if status:
-        raise RuntimeError(f"{task} failed")
-    note = f"wall {time.perf_counter() - start:.1f} s; largest process {usage.ru_maxrss / 1024:,.0f} MB"
-    return Row(task, usage.ru_utime + usage.ru_stime, note=note)
+        raise RuntimeError(f"The run in {study.folder} failed")
+    return RunTime(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def timed(task, study, *arguments):
+    took = run_time(study, *arguments)
+    return Row(task, took.cpu, note=f"wall {took.wall:.1f} s; largest process {took.peak_mb:,.0f} MB")
 
 
 def simulated_export(path, admissions, patients, age_decimals):

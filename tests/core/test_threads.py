@@ -27,12 +27,12 @@ def test_results_keep_their_order_when_later_tasks_end_first():
         time.sleep(0.002 * (6 - number))
         return number
 
-    assert on_threads(3, lambda: list(in_order(partial(task, number) for number in range(6)))) == list(range(6))
+    assert list(in_order((partial(task, number) for number in range(6)), 3)) == list(range(6))
 
 
 def test_a_tasks_error_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
-        on_threads(2, lambda: list(in_order([lambda: 1, lambda: 1 / 0])))
+        list(in_order([lambda: 1, lambda: 1 / 0], 2))
 
 
 def test_no_digit_of_an_evaluation_depends_on_the_threads():

@@ -13,9 +13,8 @@ Result = TypeVar("Result")
 THREADS: ContextVar[int] = ContextVar("threads", default=1)
 
 
-def in_order(tasks: Iterable[Callable[[], Result]]) -> Iterator[Result]:
-    """Each task's result in turn, with up to `THREADS` of them under way while the next is being made."""
-    threads = THREADS.get()
+def in_order(tasks: Iterable[Callable[[], Result]], threads: int) -> Iterator[Result]:
+    """Each task's result in turn, with up to `threads` of them under way while the next is being made."""
     if threads == 1:
         yield from (task() for task in tasks)
         return

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints, batches
-from netgain.core.threads import in_order
+from netgain.core.threads import THREADS, in_order
 from netgain.evaluation.resamples import Batch, Resamples
 from netgain.evaluation.scoring import Measure, Role, Scoring
 from netgain.outcomes.outcome import Outcome
@@ -152,7 +152,9 @@ def evaluate(
                     refitted = _Refitted.of(refitter, run.refits[-1], cells)
                 yield partial(_score_batch, run, refitted, batch, groups, apparent[name])
 
-    for run, scored in in_order(batches_to_score()):
+    # With gaps, the time goes to imputing each resample, and batches that waited would only take memory.
+    threads = 1 if cells.completions else THREADS.get()
+    for run, scored in in_order(batches_to_score(), threads):
         for draws, later in zip(run.draws, scored, strict=True):
             draws.extend(later)
     return Evaluation(groups, runs)
