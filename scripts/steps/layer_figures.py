@@ -8,6 +8,6 @@ with Step(globals()) as step:
     for copy in step.copies_to_draw():
         tables = {name: copy.result(name, text=TEXT) for name in DRAWN}
         for name, scenario in settings.scenarios.items():
-            copy.draw(name, figures.draw, name, figures.Tables(scenario, **tables))
+            copy.draw(name, figures.draw, name, figures.ScenarioTables(scenario, **tables))
         if step.input.found:
             copy.draw("found", figures.found, copy.result("found", text=["analysis"]))

@@ -3,7 +3,7 @@
 Left alone, numba optimises each function and makes machine code of it, with everything that it calls. It then does so
 again for each caller, which lengthens the wait by a third. A function that Python never calls needs neither.
 
-The two methods below override private ones of numba. Run all the tests before raising its version in the lock file.
+The two methods below override private ones of numba. Run all the tests before raising its version in pyproject.toml.
 """
 
 from typing import Any

@@ -45,7 +45,7 @@ class LayerFigureSettings(FigureSettings):
 
 
 @dataclass(frozen=True)
-class Tables:
+class ScenarioTables:
     """The published tables, and the scenario to draw."""
 
     scenario: str
@@ -90,7 +90,7 @@ def _ranges(axes: Axes, rows: pd.DataFrame, labels: list[str]) -> None:
     _name_rows(axes, labels)
 
 
-def gain(tables: Tables) -> Figure:
+def gain(tables: ScenarioTables) -> Figure:
     rows = tables.overall(tables.gain)
     rows = rows.assign(label=variant_labels(rows, ["truth"]).str.removeprefix("markers: "))
     labels = list(rows["label"].unique()[:_MOST_ROWS])
@@ -104,7 +104,7 @@ def gain(tables: Tables) -> Figure:
     return figure
 
 
-def cases(tables: Tables) -> Figure:
+def cases(tables: ScenarioTables) -> Figure:
     groups = _groups(first_of(tables.overall(tables.gain)), "threshold")
     figure, all_axes = panels(1, len(groups), height=0.24, sharey=True, sharex=True)
     names = {"clinical": "Clinical score", "realised": "Realised score", "ceiling": "Ceiling"}
@@ -124,7 +124,7 @@ def cases(tables: Tables) -> Figure:
     return figure
 
 
-def curve(tables: Tables) -> Figure:
+def curve(tables: ScenarioTables) -> Figure:
     groups = _groups(first_of(tables.overall(tables.curve), "panel"), "panel")
     figure, all_axes = panels(1, len(groups), height=0.44, sharey=True)
     for axes, (panel, rows) in zip(all_axes, groups, strict=True):
@@ -143,7 +143,7 @@ def curve(tables: Tables) -> Figure:
     return figure
 
 
-def power(tables: Tables) -> Figure:
+def power(tables: ScenarioTables) -> Figure:
     found = first_of(where(tables.power, scenario=tables.scenario), "truth").dropna(subset="power_gain")
     if found.empty:
         return nothing_to_show("Every study size tried has too few events to calculate its power.")
@@ -195,7 +195,7 @@ def found(table: pd.DataFrame) -> Figure:
     return figure
 
 
-def attribution(tables: Tables) -> Figure:
+def attribution(tables: ScenarioTables) -> Figure:
     every = first_of(where(tables.attribution, scenario=tables.scenario), "panel")
     by_panel = _groups(every, "panel", 2)
     columns = min(every["threshold"].nunique(), _MOST_PANELS)
@@ -220,7 +220,7 @@ def attribution(tables: Tables) -> Figure:
     return figure
 
 
-def modifiers(tables: Tables) -> Figure:
+def modifiers(tables: ScenarioTables) -> Figure:
     rows = first_of(tables.overall(tables.gain), "modifier")
     rows = rows.assign(label=rows["modifier"])
     labels = list(rows["label"].unique()[:_MOST_ROWS])
@@ -243,7 +243,7 @@ def modifiers(tables: Tables) -> Figure:
     return figure
 
 
-def schemes(tables: Tables) -> Figure:
+def schemes(tables: ScenarioTables) -> Figure:
     rows = first_of(where(tables.overall(tables.gain), score="ceiling"), "scheme", "scale", "comparator")
     scales = list(rows["scale"].unique())
     groups = _groups(rows, "threshold")
@@ -269,7 +269,7 @@ def schemes(tables: Tables) -> Figure:
 FIGURES = {figure.__name__: figure for figure in (gain, cases, power, curve, attribution, modifiers, schemes)}
 
 
-def draw(name: str, tables: Tables) -> Figure:
+def draw(name: str, tables: ScenarioTables) -> Figure:
     """The figure of that name, unless its scenario's first results are blank in this copy."""
     if pd.isna(tables.overall(tables.gain)["gain"].iloc[0]):
         return nothing_to_show("Too few patients or events stand behind this figure to share it.")

@@ -130,7 +130,7 @@ def _overall(metric: str, summary: pd.DataFrame, center: str) -> pd.DataFrame:
     point = center if pooled["lower"] <= pooled[center] <= pooled["upper"] else "median"
     rows = [
         ["", "text", np.nan, np.nan, np.nan],
-        [f"Pooled ({point})", "pooled", pooled[point], pooled["lower"], pooled["upper"]],
+        [f"Pooled (posterior {point})", "pooled", pooled[point], pooled["lower"], pooled["upper"]],
         ["New setting", "prediction", np.nan, new["lower"], new["upper"]],
     ]
     if metric == "net_benefit":
