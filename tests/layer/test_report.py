@@ -5,7 +5,7 @@ import pytest
 
 from layer.building import saved, tables_of
 from netgain.analyses.layer.columns import DRAWN, TEXT
-from netgain.analyses.layer.figures import FIGURES, Tables
+from netgain.analyses.layer.figures import FIGURES, ScenarioTables
 from netgain.analyses.layer.plan import figures_of
 from netgain.analyses.layer.report import SETTINGS, section
 from netgain.analyses.layer.settings_plans import plan_scenarios, typed_plans
@@ -41,7 +41,9 @@ def report(tmp_path, monkeypatch):
         results = Results("layer", None, files, settings, synthetic=False)
         read = {name: results.table(name, text=TEXT) for name in DRAWN}
         for name, scenario in figures.items():
-            (image,) = render(lambda n=name, s=scenario: FIGURES[n](Tables(s, **read)), ["png"], width_in=7, dpi=90)
+            (image,) = render(
+                lambda n=name, s=scenario: FIGURES[n](ScenarioTables(s, **read)), ["png"], width_in=7, dpi=90
+            )
             (folder / f"{name}.png").write_bytes(image)
         return section(results), tables
 
