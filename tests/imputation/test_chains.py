@@ -1,5 +1,8 @@
 """The draws, and the chains that they make."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +17,7 @@ from netgain.outcomes.ordinal import Ordinal
 from netgain.regression.formula import parse_formula
 from netgain.sample.imputing import Imputing
 from netgain.sample.sample import Sample
+from support import ENVIRONMENT, ROOT
 
 
 def cells_of(frame, patient=None, *, formula=None, imputations=5, **options):
@@ -47,12 +51,26 @@ def test_tied_donors_are_drawn_in_proportion_to_their_counts():
 
 def test_the_multinomial_fit_is_statsmodels_where_the_prior_is_outweighed():
     data = study(np.random.default_rng(2), 4000)
-    x = sm.add_constant(data[["x1", "x2"]]).to_numpy(np.float32)
+    x = sm.add_constant(data[["x1", "x2"]]).to_numpy()
     level = pd.factorize(data.f, sort=True)[0]
-    indicators = (level == np.array([[1], [2]])).astype(np.float32)
-    fit = Multinomial(np.zeros((2, 3), np.float32)).fitted(x.T, indicators, np.ones(4000, np.float32))
-    theirs = sm.MNLogit(level, x.astype(float)).fit(disp=0)
+    indicators = (level == np.array([[1], [2]])).astype(float)
+    fit = Multinomial(np.zeros((2, 3))).fitted(x.T, indicators, np.ones(4000))
+    theirs = sm.MNLogit(level, x).fit(disp=0)
     assert (np.abs(fit.slopes - theirs.params.T) < 0.2 * theirs.bse.T).all()
+
+
+def digest_of_imputations():
+    rng = np.random.default_rng(4)
+    data = with_gaps(study(rng, 3000), rng).drop(columns=["patient", "y"]).round(1)  # rounded values tie
+    return str([pd.util.hash_pandas_object(own).sum() for own in completed(data)])
+
+
+def test_a_seed_gives_the_same_imputations_with_an_older_processors_instructions():
+    older = {"OPENBLAS_CORETYPE": "Nehalem", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR"}
+    script = "from imputation.test_chains import digest_of_imputations; print(digest_of_imputations())"
+    command = [sys.executable, "-c", script]
+    there = subprocess.run(command, cwd=ROOT / "tests", env=ENVIRONMENT | older, capture_output=True, text=True)
+    assert there.stdout.strip() == digest_of_imputations(), there.stderr
 
 
 def test_only_observed_values_are_imputed_and_observed_cells_stay():

@@ -76,7 +76,7 @@ class Chain:
         self._order = np.concatenate([np.flatnonzero(is_drawn), np.flatnonzero(~is_drawn & everyone)])
         self._counts = counts[self._order]
         width = len(known) + sum(len(variable.columns) for variable in gaps.variables)
-        self._x = np.empty((width, len(self._order)), dtype=np.float32)
+        self._x = np.empty((width, len(self._order)))
         self._x[: len(known)] = known.take(self._order, axis=1)
 
         if gaps.patient is not None:
@@ -108,7 +108,7 @@ class Chain:
         _, first, patient, sizes = np.unique(ids, return_index=True, return_inverse=True, return_counts=True)
         self._first_rows = np.sort(first)
         self._unit = np.searchsorted(self._first_rows, first)[patient]
-        shares = (1 / sizes[patient]).astype(np.float32)
+        shares = 1 / sizes[patient]
         self._averaging = csr_array((shares, (self._unit, np.arange(len(patient)))))
 
     def _task(self, variable: Variable, own: slice) -> _Task:
@@ -122,7 +122,7 @@ class Chain:
             counts = counts[self._first_rows]
             wanting, source = np.unique(self._unit[rows], return_inverse=True)
         resampled = np.count_nonzero(counts)
-        weights = (counts * (code >= 0))[:resampled].astype(np.float32)
+        weights = (counts * (code >= 0))[:resampled]
         return _Task(
             variable=variable,
             own=own,
@@ -145,7 +145,7 @@ class Chain:
             counts = task.weights[task.donors].astype(np.int64)
             return task.code[task.donors[matched(predicted[task.donors], counts, predicted[task.wanting], rng)]]
         name = task.variable.name
-        blank = Multinomial(np.zeros((len(task.variable.columns), len(task.others)), dtype=np.float32))
+        blank = Multinomial(np.zeros((len(task.variable.columns), len(task.others))))
         fit = self._regressions.get(name, blank).fitted(resampled[task.others], resampled[task.own], task.weights)
         self._regressions[name] = fit
         return fit.drawn(x.take(task.wanting, axis=1)[task.others], rng)

@@ -1,8 +1,10 @@
 """One variable's regression on all the others, and the draw of its gaps.
 
-Matrices are (columns, rows) in single precision: an imputation model needs three digits, and memory traffic is
-the cost. Every coefficient has a normal prior with SD 2.5, on standardised columns, so that separation,
-collinearity and absent levels need no special case.
+Matrices are (columns, rows). Every coefficient has a normal prior with SD 2.5, on standardised columns, so that
+separation, collinearity and absent levels need no special case.
+
+One different donor sends a chain along another path. So that a seed gives the same imputations on every processor,
+sums are in double precision, and donors are chosen by far fewer digits than those sums keep.
 """
 
 from dataclasses import dataclass
@@ -14,28 +16,25 @@ from netgain.errors import InputError
 
 DONORS = 5
 _PRECISION = 1 / 2.5**2
-_ROUNDING = 1e-5  # of a single-precision sum, relative to its size
+_STEPS_PER_SD = 2**26  # predictions are matched on a grid this fine
 _SMALL_STEP = 0.5  # in log odds; what such a Newton step leaves is far below the noise of a resample
 _SMALL_GAIN = 0.01  # in log likelihood
 _MOST_STEPS = 100
 
 
 def _with_prior(information: Floats) -> Floats:
-    """Add the prior, and enough to outweigh rounding, so that the matrix is positive definite."""
-    matrix = information.astype(float)
-    diagonal = np.einsum("ii->i", matrix)
-    diagonal += _PRECISION + _ROUNDING * diagonal
-    return matrix
+    return information + _PRECISION * np.eye(len(information))
 
 
 def linear_slopes(x: Floats, weights: Floats, target: int) -> Floats:
     """The weighted ridge regression of row `target` of `x` on its other rows; its own slope is 0."""
-    products = (x * weights) @ x.T
-    right = products[target].astype(float)
+    scaled = x * np.sqrt(weights)
+    products = scaled @ scaled.T
+    right = products[target].copy()
     right[target] = 0
     products[target] = 0
     products[:, target] = 0
-    return np.linalg.solve(_with_prior(products), right).astype(np.float32)
+    return np.linalg.solve(_with_prior(products), right)
 
 
 def matched(donors: Floats, counts: Ints, wanted: Floats, rng: np.random.Generator) -> Ints:
@@ -43,14 +42,17 @@ def matched(donors: Floats, counts: Ints, wanted: Floats, rng: np.random.Generat
 
     A donor stands in the pool `counts` times. Ties are broken at random, anew for each gap.
     """
-    order = np.argsort(donors)
+    steps = np.rint(donors * _STEPS_PER_SD).astype(np.int64)
+    # With its position in the low bits, each donor has its own key. So ties keep their order, whatever sorts them.
+    low_bits = len(donors).bit_length()
+    order = np.sort((steps << low_bits) | np.arange(len(donors))) & ((1 << low_bits) - 1)
     pool = np.repeat(order, counts[order])
-    predicted = donors[pool]
+    predicted = steps[pool]
     width = min(DONORS, len(pool))
     # The nearest donors are a window of the sorted pool. It moves up by one whenever the wanted value passes
     # the midpoint between the donor that would leave it and the one that would enter.
     midpoints = (predicted[:-width] + predicted[width:]) / 2
-    place = np.searchsorted(midpoints, wanted) + rng.integers(width, size=len(wanted))
+    place = np.searchsorted(midpoints, np.rint(wanted * _STEPS_PER_SD)) + rng.integers(width, size=len(wanted))
 
     # Equal predictions form a run, any member of which is as near as the one picked.
     is_first = np.append(True, predicted[1:] != predicted[:-1])
@@ -85,7 +87,7 @@ class Multinomial:
             if covariance is None:
                 covariance = np.linalg.inv(_with_prior(_information(x, chances, weights)))
             gradient = ((indicators - chances) * weights) @ x.T - _PRECISION * slopes
-            step = (covariance @ gradient.ravel()).reshape(slopes.shape).astype(np.float32)
+            step = (covariance @ gradient.ravel()).reshape(slopes.shape)
             change = step @ x
             if np.abs(change).max() < _SMALL_STEP or np.vdot(step, gradient) < _SMALL_GAIN:
                 return Multinomial(slopes + step, covariance)
@@ -101,7 +103,7 @@ class Multinomial:
     def drawn(self, x: Floats, rng: np.random.Generator) -> Ints:
         """A level for each row, counted from 0."""
         below = np.cumsum(_chances(self.slopes @ x), axis=0)
-        passed = (rng.random(x.shape[1], dtype=np.float32) >= below).sum(axis=0)
+        passed = (rng.random(x.shape[1]) >= below).sum(axis=0)
         # What lies past the last listed level is the first level's share.
         return (passed + 1) % (len(self.slopes) + 1)
 
@@ -121,7 +123,7 @@ def _chances(logits: Floats) -> Floats:
 def _log_posterior(slopes: Floats, logits: Floats, indicators: Floats, weights: Floats) -> float:
     _, total, top = _odds(logits)
     per_row = (indicators * logits).sum(axis=0) - top - np.log(total)
-    return float(np.sum(per_row * weights, dtype=float) - _PRECISION * np.sum(slopes**2, dtype=float) / 2)
+    return float(per_row @ weights - _PRECISION * np.sum(slopes**2) / 2)
 
 
 def _information(x: Floats, chances: Floats, weights: Floats) -> Floats:

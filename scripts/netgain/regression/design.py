@@ -231,7 +231,7 @@ def transformed(term: Term, values: pd.Series) -> Floats:
 
 def _computed(node: Node, x: Floats, name: str) -> Floats:
     if node.operator == "number":
-        return np.full(len(x), node.value)
+        return np.broadcast_to(float(node.value), len(x))  # with one exponent for all rows, NumPy squares exactly
     result = x
     if node.operator != "variable":
         arguments = (_computed(argument, x, name) for argument in node.arguments)
