@@ -14,6 +14,7 @@ from netgain.analyses.baseline.tables import calibration_table, coefficients_tab
 from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.dca.curves import Curves
+from netgain.analyses.dca.scenarios import resample_decisions
 from netgain.core.typed import typed
 from netgain.release.policy import released
 from support import checked, read
@@ -50,13 +51,13 @@ def cohort_tables(frame, folder, predictors, thresholds=(0.05, 0.1, 0.2), incomp
     prepared = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32))
     fitted = fit_baseline(prepared.cohort, BaselineSettings(**config["baseline"]), read, seed=1)
     curves = Curves(**config["dca"], interval=0.95)
-    verdict, scenarios = curves.of_cohort(prepared.cohort, fitted)
+    decisions = resample_decisions(prepared.cohort, fitted, curves.thresholds, curves.grid)
     return {
         "cohort": prepared.tables,
         "baseline": {
             "coefficients": coefficients_table(fitted),
             "calibration": calibration_table(fitted),
-            **performance_tables(fitted, thresholds),
+            **performance_tables(fitted, thresholds, decisions.net_benefit),
         },
-        "dca": {"verdict": verdict, **curves.split(scenarios)},
+        "dca": {"verdict": decisions.verdict, **curves.tables(decisions.curves)},
     }

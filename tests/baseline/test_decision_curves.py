@@ -6,6 +6,7 @@ from scipy.special import expit
 
 from cohorts import configured, export, refitted
 from netgain.analyses.dca.curves import Curves
+from netgain.analyses.dca.scenarios import resample_decisions
 
 GRID = np.round(np.arange(0.02, 0.6, 0.002), 10)
 
@@ -16,7 +17,7 @@ def tables(frame, folder, equation, *, resamples=0):
     config = configured(frame, folder, cohort=cohort, baseline={"published": str(folder / "model.csv")})
     cohort, baseline, equations = refitted(config, resamples)
     curves = Curves([0.2], GRID, 0.2, None, 0.9)
-    split = curves.split(curves.of_cohort(cohort, baseline)[1])
+    split = curves.tables(resample_decisions(cohort, baseline, [0.2], GRID).curves)
     return split["summary"].set_index("scenario"), split["curves"], equations["refit"]
 
 

@@ -8,7 +8,13 @@ from scipy.stats import mannwhitneyu
 
 from cohorts import configured, export, refitted
 from netgain.analyses.baseline.tables import calibration_table, coefficients_table, performance_tables
+from netgain.analyses.dca.scenarios import resample_decisions
 from netgain.errors import InputError
+
+
+def performance(cohort, baseline):
+    net_benefit = resample_decisions(cohort, baseline, [0.2], []).net_benefit
+    return performance_tables(baseline, [0.2], net_benefit)["performance"]
 
 
 def coefficients(config, resamples=0):
@@ -73,7 +79,7 @@ def test_resampled_fits_and_optimism_match_a_plain_loop(tmp_path):
         # Net benefit alone is freed of the gap that the model's own risks show in the same resample.
         luck = (measures(sample, own) - measures(rows, own)) * [0, 0, 0, 0, 1]
         gaps.append(measures(sample, beta) - measures(rows, beta) - luck)
-    table = performance_tables(baseline, [0.2])["performance"]
+    table = performance(cohort, baseline)
     assert_allclose(table["apparent"], measures(rows, own), atol=1e-7)
     assert_allclose(table["optimism"], np.mean(gaps, axis=0), atol=1e-6)
 
@@ -81,8 +87,8 @@ def test_resampled_fits_and_optimism_match_a_plain_loop(tmp_path):
 def test_optimism_shrinks_as_the_cohort_grows(tmp_path):
     optimism = []
     for n in (150, 8000):
-        _, baseline, _ = refitted(configured(export(n, n), tmp_path), resamples=300)
-        optimism.append(performance_tables(baseline, [0.2])["performance"]["optimism"][0])
+        cohort, baseline, _ = refitted(configured(export(n, n), tmp_path), resamples=300)
+        optimism.append(performance(cohort, baseline)["optimism"][0])
     assert optimism[0] > 0.01
     assert abs(optimism[1]) < 0.002
 
@@ -112,14 +118,14 @@ def test_firth_on_a_separated_table_adds_a_half_to_each_cell(tmp_path):
 def test_a_coefficient_that_resamples_leave_infinite_gets_its_wald_interval_and_they_are_still_scored(tmp_path):
     frame = export(patients=10**6).assign(b=0)
     frame.loc[[frame.event.idxmax(), *frame.index[frame.event == 0][:30]], "b"] = 1
-    _, baseline, _ = refitted(configured(frame, tmp_path), resamples=1000)
+    cohort, baseline, _ = refitted(configured(frame, tmp_path), resamples=1000)
     table = coefficients_table(baseline).set_index("term")
     # The one event with b is absent from a share 1/e of the resamples.
     assert table.loc["b", "failed_resamples"] == pytest.approx(368, abs=50)
     assert table["interval_method"].tolist() == ["percentile", "percentile", "wald", "percentile"]
     b = table.loc["b"]
     assert_allclose([b.lower, b.upper], b.estimate + 1.644853627 * b.se_robust * np.array([-1, 1]))
-    scored = performance_tables(baseline, [0.2])["performance"].set_index("metric")["resamples"]
+    scored = performance(cohort, baseline).set_index("metric")["resamples"]
     assert scored["auc"] == scored["net_benefit"] == 1000
     assert scored["calibration_slope"] == 1000 - b.failed_resamples
 

@@ -14,6 +14,7 @@ from netgain.analyses.baseline.tables import coefficients_table, performance_tab
 from netgain.analyses.cohort.settings_typed import CohortSettings
 from netgain.analyses.cohort.study import prepare_cohort
 from netgain.analyses.dca.curves import Curves
+from netgain.analyses.dca.scenarios import resample_decisions
 from netgain.analyses.survival.tables import follow_up_tables
 from netgain.core.typed import typed
 from netgain.evaluation import censored, resamples
@@ -150,10 +151,11 @@ def test_the_cohorts_model_and_its_decisions_are_those_of_r(case):
     config = checked({"cohort": cohort, "baseline": {"formula": f"{TERMS} + log(marker)", "bootstrap": 200}})
     included = prepare_cohort(typed(CohortSettings, config["cohort"]), read, bytes(32)).cohort
     baseline = fit_baseline(included, BaselineSettings(**config["baseline"]), read, seed=1)
+    decisions = resample_decisions(included, baseline, MARKS, MARKS)
     found = {
         "baseline_coefficients": coefficients_table(baseline),
-        "baseline_performance": performance_tables(baseline, MARKS)["performance"],
-        "dca_summary": Curves(MARKS, MARKS, 0.2, None, 0.95).of_cohort(included, baseline)[1],
+        "baseline_performance": performance_tables(baseline, MARKS, decisions.net_benefit)["performance"],
+        "dca_summary": Curves(MARKS, MARKS, 0.2, None, 0.95).tables(decisions.curves)["curves"],
     }
     for name, table in found.items():
         assert_matches(table, pd.read_csv(SHIPPED / case / f"{name}.csv"), 1e-6)

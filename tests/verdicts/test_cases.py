@@ -12,6 +12,7 @@ from scipy.special import expit
 from analyses import Run
 from cohorts import prepared, refitted
 from netgain.analyses.dca.curves import Curves, recalibration_table
+from netgain.analyses.dca.scenarios import resample_decisions
 from netgain.tables.writer import read_result
 from support import REFERENCE, unshipped
 
@@ -32,8 +33,8 @@ REPEATED = {"data": str(CASES / "repeated_patients.csv"), "patient": "id", "outc
 def judged(config, thresholds, resamples=300):
     cohort, baseline, equations = refitted(config, resamples)
     curves = Curves(thresholds, [0.1], 0.2, None, 0.9)
-    verdict, scenarios = curves.of_cohort(cohort, baseline)
-    return verdict, curves.split(scenarios)["summary"], baseline, equations
+    decisions = resample_decisions(cohort, baseline, thresholds, curves.grid)
+    return decisions.verdict, curves.tables(decisions.curves)["summary"], baseline, equations
 
 
 def words(study):

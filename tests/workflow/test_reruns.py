@@ -18,7 +18,7 @@ CONFIG = {
 DCA_EDIT = CONFIG | {"dca": {"tests_per_case": 200}}
 BASE_EDIT = CONFIG | {"baseline": {"bootstrap": 30}}
 SUMMARY, COEFFICIENTS = "results/dca/summary.csv", "results/baseline/coefficients.csv"
-CHAIN = ["baseline_refit", "cohort_tables", "dca_tables"]
+CHAIN = ["baseline_decisions", "baseline_refit", "cohort_tables", "dca_tables"]
 FIGURES = ["baseline_figures", "cohort_figures", "dca_figures"]
 EVERYTHING = sorted([*CHAIN, *FIGURES, "baseline_performance", "manifest", "paper_checklist", "report"])
 
@@ -150,7 +150,7 @@ def test_a_restored_table_is_made_again_even_with_its_own_provenance(study, fini
 
 def test_touch_does_not_make_old_results_current(study):
     study.configure(BASE_EDIT).run("--touch")
-    assert study.run(SUMMARY).jobs == ["baseline_refit", "dca_tables"]
+    assert study.run(SUMMARY).jobs == ["baseline_decisions", "baseline_refit", "dca_tables"]
     assert study.table("dca/summary")["resamples"][0] == 30
 
 

@@ -2,6 +2,7 @@
 
 BASELINE_POLICY = policy("baseline", exact=STAND_IN)
 THRESHOLDS = CONFIG["derived"]["dca"]["thresholds"]
+GRID = CONFIG["dca"]["grid"] if CONFIG["dca"] else []
 
 
 rule baseline_refit:
@@ -33,11 +34,31 @@ rule baseline_refit:
         "../../scripts/steps/baseline_refit.py"
 
 
+rule baseline_decisions:
+    """Whom does the model flag in each resample, at every threshold?"""
+    input:
+        settings=settings("baseline_decisions", thresholds=THRESHOLDS, grid=GRID),
+        cohort=rules.cohort_tables.output.cohort,
+        baseline=rules.baseline_refit.output.baseline,
+    output:
+        decisions="work/baseline/decisions.pkl",
+        net_benefit="work/baseline/net_benefit.pkl",
+    log:
+        "logs/baseline_decisions.log",
+    threads: threads_for(settings)
+    resources:
+        mem_mb=2000,
+        runtime=30,
+    script:
+        "../../scripts/steps/baseline_decisions.py"
+
+
 rule baseline_performance:
     """How well does the model discriminate and decide, and how much of that is optimism?"""
     input:
         settings=settings("baseline_performance", thresholds=THRESHOLDS),
         baseline=rules.baseline_refit.output.baseline,
+        net_benefit=rules.baseline_decisions.output.net_benefit,
         policy=BASELINE_POLICY,
     output:
         performance=copies("results/baseline/performance.csv"),
@@ -45,7 +66,6 @@ rule baseline_performance:
         provenance=copies("results/baseline/performance.provenance.json"),
     log:
         "logs/baseline_performance.log",
-    threads: threads_for(settings)
     resources:
         mem_mb=2000,
         runtime=30,

@@ -7,8 +7,8 @@ rule dca_tables:
     """Is the clinical model useful? Net benefit at each risk threshold, and the gain that would matter."""
     input:
         settings=settings("dca", dca=CONFIG["dca"]),
-        cohort=rules.cohort_tables.output.cohort,
         baseline=rules.baseline_refit.output.baseline,
+        decisions=rules.baseline_decisions.output.decisions,
         ensemble="work/copula/ensemble.pkl" if CONFIG["copula"] else [],
         policy=DCA_POLICY,
     output:
@@ -21,7 +21,6 @@ rule dca_tables:
         provenance=copies("results/dca/provenance.json"),
     log:
         "logs/dca_tables.log",
-    threads: threads_for(settings)
     resources:
         mem_mb=2000,
         runtime=30,

@@ -11,6 +11,7 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
 _WORTH_PACKING = 2_000  # values in a row
+_VERY_MANY = 500_000
 _NARROWEST = 1e-200
 
 
@@ -28,36 +29,55 @@ def square_root(errors: Floats) -> Floats:
 
 def batches(count: int, item_size: int, cells: int = 50_000) -> Iterator[slice]:
     """Cut `count` items of `item_size` cells into slices of about `cells` cells (by default, cache-sized)."""
+    if count >= _VERY_MANY:  # threads share such work, and each call makes them wait for one another
+        cells *= 3
     step = max(1, cells // max(item_size, 1))
     for start in range(0, count, step):
         yield slice(start, min(start + step, count))
 
 
-def ascending_order(values: Floats) -> Ints:
-    """`np.argsort` along the last axis, in half its time for long rows.
+def capped_exp(values: Floats) -> Floats:
+    """exp in place, kept finite in the precision of `values`."""
+    largest = 80 if values.dtype == np.float32 else 700
+    return np.exp(values.clip(-np.inf, largest, out=values), out=values)  # twice as fast as np.minimum
+
+
+def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
+    """`np.sort` and `np.argsort` along the last axis, in half the latter's time for long rows.
 
     NumPy sorts whole numbers three times as fast as it finds an order. So each value becomes a whole number whose high
     bits are its place in the range and whose low bits are its position, and the positions are read off after sorting.
     """
     size = values.shape[-1]
     if size < _WORTH_PACKING:
-        return np.argsort(values, axis=-1)
+        return _plainly_sorted(values)
     lowest = values.min(axis=-1, keepdims=True)
     span = values.max(axis=-1, keepdims=True) - lowest if np.isfinite(lowest).all() else lowest
     if not (np.isfinite(span) & (span > _NARROWEST)).all():
-        return np.argsort(values, axis=-1)
+        return _plainly_sorted(values)
     low_bits = size.bit_length()
-    keys = ((values - lowest) * (2.0 ** (62 - low_bits) / span)).astype(np.int64)
-    keys <<= low_bits
-    keys |= np.arange(size)
+    scale = 2.0 ** (62 - low_bits) / span
+    keys = np.empty(values.shape, dtype=np.int64)
+    for part in batches(size, 1):
+        places = ((values[..., part] - lowest) * scale).astype(np.int64)
+        np.bitwise_or(places << low_bits, np.arange(part.start, part.stop), out=keys[..., part])
     keys.sort(axis=-1)
     keys &= (1 << low_bits) - 1
-    # Values too close for the high bits to tell apart may be out of order. A merge sort mends that in one pass.
-    for order, own in zip(keys.reshape(-1, size), values.reshape(-1, size), strict=True):
-        ordered = own.take(order)
+    ascending = np.empty(values.shape, dtype=values.dtype)
+    for own, order, ordered in zip(*(array.reshape(-1, size) for array in (values, keys, ascending)), strict=True):
+        own.take(order, out=ordered, mode="clip")
+        # Values too close for the high bits to tell apart may be out of order. A merge sort mends that in one pass.
         if (ordered[1:] < ordered[:-1]).any():
-            order[:] = order.take(np.argsort(ordered, kind="stable"))
-    return keys
+            mended = np.argsort(ordered, kind="stable")
+            order[:] = order.take(mended)
+            ordered[:] = ordered.take(mended)
+    return ascending, keys
+
+
+def _plainly_sorted(values: Floats) -> tuple[Floats, Ints]:
+    order = np.argsort(values, axis=-1)
+    row_starts = values.shape[-1] * np.arange(np.prod(values.shape[:-1], dtype=int)).reshape(*values.shape[:-1], 1)
+    return values.take(order + row_starts), order
 
 
 def rows_beyond(values: ArrayLike, points: ArrayLike) -> Ints:

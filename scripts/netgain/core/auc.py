@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from netgain.core.arrays import Floats
+from netgain.core.arrays import Floats, Ints
 
 TIE = 1e-10
 _FEW_TIES = 0.02
+_WORTH_MERGING = 5_000  # cells
 
 
 def weighted_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
@@ -32,8 +33,23 @@ def weighted_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
 
 def ranked_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
     """`weighted_auc` for cells that already stand in ascending order of `score`."""
+    if score.size == truth.size == score.shape[-1] >= _WORTH_MERGING:
+        starts = _stretches(truth.ravel(), score.ravel())
+        if len(starts) < score.size / 2:
+            weight = np.add.reduceat(weight, starts, axis=-1)
+            truth = truth[..., starts]
+            score = score[..., starts]
     outranked = np.vecdot(truth * weight, mid_cumulative(weight, score))
     return _share_of_pairs(outranked, weight, truth)
+
+
+def _stretches(truth: Floats, score: Floats) -> Ints:
+    """Where each stretch of untied non-cases begins, and each other cell. A stretch can count as one cell."""
+    tied = np.diff(score) <= TIE
+    alone = truth != 0
+    alone[:-1] |= tied
+    alone[1:] |= tied
+    return np.flatnonzero(np.append(True, alone[1:] | alone[:-1]))
 
 
 def _share_of_pairs(outranked: Floats, weight: Floats, truth: Floats) -> Floats:

@@ -11,11 +11,15 @@ from numpy.typing import ArrayLike
 from scipy.special import logit
 
 from netgain.core.arrays import Bools, Floats, Ints, batches
+from netgain.core.threads import cached_property
 
 _FEW_THRESHOLDS = 4
+_FEW_CASES = 0.25  # under this share of the cells, it pays to pick the cases out
 _WORTH_SLOTS = 2_000  # scores
 _MOST_SLOTS = 20_000
 _LONG_ROW = 2_000
+_LANES = 4
+_WORTH_LANES = 50_000  # cells
 # A fit gives a group with 20 events in 400 a risk of 0.05 only to rounding, which must not decide who is flagged.
 _ROUNDING = 5e-13
 
@@ -65,42 +69,85 @@ def thresholds_passed(score: Floats, ascending: Floats) -> Ints:
     if score.size < _WORTH_SLOTS or not 0 < cuts[-1] - cuts[0] < _MOST_SLOTS * gap < np.inf:
         return np.searchsorted(cuts, score, side="right")
     scale = 2 / gap
+    top = (cuts[-1] - cuts[0]) * scale
 
     def slots(values: Floats) -> Ints:
         # A missing score goes to the top, as it does in a search.
-        return ((np.fmax(np.fmin(values, cuts[-1]), cuts[0]) - cuts[0]) * scale).astype(np.int64)
+        place = (values - cuts[0]) * scale
+        place[np.isnan(place)] = top
+        return place.clip(0, top, out=place).astype(np.int64)
 
     own = slots(cuts)
     cuts_before = np.searchsorted(own, np.arange(own[-1] + 1))
+    next_cut = cuts[cuts_before]
     scores = score.ravel()
     passed = np.empty(score.size, dtype=np.int64)
     for part in batches(score.size, 2):
-        before = cuts_before.take(slots(scores[part]))
-        passed[part] = before + ~(scores[part] < cuts.take(before))
+        slot = slots(scores[part])
+        is_past = ~(scores[part] < next_cut.take(slot, mode="clip"))  # clipping is quicker than checking
+        np.add(cuts_before.take(slot, mode="clip"), is_past, out=passed[part])
     return passed.reshape(score.shape)
 
 
-def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
-    """Sum `values` over the cells with `score` at or above each cut, to 12 decimals: (..., cells) to (..., cuts).
+@dataclass(frozen=True)
+class Flags:
+    """Which cells have a `score` at or above each cut, to 12 decimals. Both may be risks or logits.
 
-    `score` and `cuts` may be risks or logits. Stack several kinds of value on a new first axis to rank the
-    scores only once.
+    One object serves any number of sums, and places the scores among the cuts only once.
     """
-    cuts = np.asarray(cuts, dtype=float)
-    shape = np.broadcast_shapes(values.shape, score.shape)
-    if score.ndim == 1 and len(cuts) <= _FEW_THRESHOLDS:
+
+    score: Floats
+    cuts: Floats
+
+    def sums(self, values: Floats) -> Floats:
+        """Of `values` over the flagged cells: (..., cells) to (..., cuts)."""
+        score = self.score
+        cuts = self.cuts
+        shape = np.broadcast_shapes(values.shape, score.shape)
+        if not len(cuts):
+            return np.empty((*shape[:-1], 0))
+        if len(cuts) > _FEW_THRESHOLDS:
+            by_lane = _sums_by_bin(np.broadcast_to(values, shape), self._bins, self._lanes * (len(cuts) + 1))
+            binned = by_lane.reshape(*shape[:-1], self._lanes, len(cuts) + 1).sum(axis=-2)
+            above = np.cumsum(binned[..., :0:-1], axis=-1)[..., ::-1]
+            return above if np.all(cuts[1:] > cuts[:-1]) else above[..., np.argsort(np.argsort(cuts))]
+        if score.ndim > 1:
+            return np.stack([np.vecdot(values, (score >= cut - _ROUNDING).astype(float)) for cut in cuts], axis=-1)
         sums = np.zeros((*shape[:-1], len(cuts)))
         for part in batches(len(score), 2):  # a part's flags stay in the processor's cache
             sums += values[..., part] @ flagged(score[part], cuts).astype(float)
         return sums
-    if 0 < len(cuts) <= _FEW_THRESHOLDS:
-        return np.stack([np.vecdot(values, (score >= cut - _ROUNDING).astype(float)) for cut in cuts], axis=-1)
-    if not len(cuts):
-        return np.empty((*shape[:-1], 0))
-    order = np.argsort(cuts)
-    binned = _sums_by_bin(np.broadcast_to(values, shape), thresholds_passed(score, cuts[order]), len(cuts) + 1)
-    above = np.cumsum(binned[..., :0:-1], axis=-1)[..., ::-1]
-    return above if np.all(order[1:] > order[:-1]) else above[..., np.argsort(order)]
+
+    def decisions(self, weight: Floats, truth: Floats) -> "Decisions":
+        """See `decide`."""
+        total = weight.sum(axis=-1, keepdims=True)
+        if truth.ndim == 1 and np.count_nonzero(may_be_case := truth != 0) < _FEW_CASES * len(truth):
+            cases = np.flatnonzero(may_be_case)
+            events = weight.take(cases, axis=-1) * truth[cases]
+            tp = Flags(self.score.take(cases, axis=-1), self.cuts).sums(events)
+        else:
+            events = weight * truth
+            tp = self.sums(events)
+        fp = np.maximum(self.sums(weight) - tp, 0)
+        return Decisions(self.cuts, tp / total, fp / total, events.sum(axis=-1, keepdims=True) / total)
+
+    @property
+    def _lanes(self) -> int:
+        """Adding to the same total twice running stalls the processor. So in a long row, cells take turns at four."""
+        return _LANES if self.score.shape[-1] >= _WORTH_LANES else 1
+
+    @cached_property
+    def _bins(self) -> Ints:
+        """How many cuts each score has passed, plus the start of its lane."""
+        bins = thresholds_passed(self.score, np.sort(self.cuts))
+        for lane in range(1, self._lanes):
+            bins[..., lane :: self._lanes] += lane * (len(self.cuts) + 1)
+        return bins
+
+
+def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
+    """`Flags.sums`, for a single use."""
+    return Flags(score, np.asarray(cuts, dtype=float)).sums(values)
 
 
 def _sums_by_bin(values: Floats, bins: Ints, width: int) -> Floats:
@@ -127,6 +174,11 @@ class Decisions:
     tp: Floats
     fp: Floats
     prevalence: Floats
+
+    def at(self, thresholds: ArrayLike) -> "Decisions":
+        """At some of its own thresholds."""
+        places = np.equal.outer(thresholds, self.thresholds).argmax(axis=1)
+        return Decisions(self.thresholds[places], self.tp[..., places], self.fp[..., places], self.prevalence)
 
     @property
     def flagged(self) -> Floats:
@@ -155,9 +207,4 @@ def decide(weight: Floats, truth: Floats, predicted: Floats, thresholds: ArrayLi
     >>> decide(np.array([3.0, 1.0]), risk, risk, [0.2]).net_benefit
     array([0.09375])
     """
-    total = weight.sum(axis=-1, keepdims=True)
-    masses = np.empty((2, *np.broadcast_shapes(weight.shape, truth.shape, (1,) * predicted.ndim)))
-    events = np.multiply(weight, truth, out=masses[0])
-    np.subtract(weight, events, out=masses[1])
-    tp, fp = flagged_sums(masses, predicted, thresholds) / total
-    return Decisions(np.asarray(thresholds, dtype=float), tp, fp, events.sum(axis=-1, keepdims=True) / total)
+    return Flags(predicted, np.asarray(thresholds, dtype=float)).decisions(weight, truth)

@@ -28,7 +28,7 @@ class Concordances:
         outcome = scoring.outcome
         assert isinstance(outcome, TimeToEvent)
         shape = (scoring.fits, scoring.counts.shape[1])
-        ranks = np.array(list(map(tied_ranks, scoring.risks.order, scoring.risks.ascending.logit)))
+        ranks = np.array(list(map(tied_ranks, scoring.risks.order, scoring.risks.ascending_logit)))
         fits = (np.broadcast_to(values, shape) for values in (ranks, scoring.counts, scoring.weights))
         found = np.array([outcome.concordance(*map(np.array, fit)) for fit in zip(*fits, strict=True)])
         return {"harrell_c": found[:, 0], "uno_c": found[:, 1]}
@@ -74,7 +74,7 @@ class WeightedLowess:
         risks = scoring.risks
         weights, events = scoring.ranked
         fits = zip(
-            risks.ascending.risk, risks.ascending.logit, risks.ranked(scoring.counts), weights, events, strict=True
+            risks.ascending_risk, risks.ascending_logit, risks.ranked(scoring.counts), weights, events, strict=True
         )
         return {"lowess": np.array([self._smooth(*fit) for fit in fits])}
 

@@ -54,8 +54,8 @@ class Indices:
         counts = np.broadcast_to(scoring.counts, scoring.risks.logit.shape)
         found = _likelihood_indices(scoring, outcome, counts)
         # From here on, each fit's rows are in ascending order of its risks.
-        logits = scoring.risks.ascending.logit - outcome.shift
-        risks = Risks.from_logit(logits).risk if outcome.shift else scoring.risks.ascending.risk
+        logits = scoring.risks.ascending_logit - outcome.shift
+        risks = Risks.from_logit(logits).risk if outcome.shift else scoring.risks.ascending_risk
         level = scoring.risks.ranked(outcome.level)
         counts = scoring.risks.ranked(counts)
         event = level >= outcome.cut

@@ -21,13 +21,13 @@ class Discrimination:
 
     def __call__(self, scoring: Scoring) -> dict[str, Floats]:
         with np.errstate(invalid="ignore", divide="ignore"):
-            auc = ranked_auc(*scoring.ranked, scoring.risks.ascending.logit)
+            auc = ranked_auc(*scoring.ranked, scoring.risks.ascending_logit)
         return {"auc": np.where(_has_both_outcomes(scoring), auc, np.nan)}
 
     def influence(self, scoring: Scoring, values: dict[str, Floats]) -> dict[str, Floats]:
         # (the share of the other class that the row ranks rightly - auc) / the size of its own class
         weights, event = (ranked[0] for ranked in scoring.ranked)
-        logit = scoring.risks.ascending.logit[0]
+        logit = scoring.risks.ascending_logit[0]
         events = weights @ event
         non_events = weights.sum() - events
         outranks = ratio(mid_cumulative(weights * (1 - event), logit), non_events)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from netgain.core.arrays import Floats
-from netgain.core.net_benefit import Decisions, decide
+from netgain.core.net_benefit import Decisions
 from netgain.core.threads import cached_property
 from netgain.evaluation.calibration import calibration_lines
 from netgain.outcomes.outcome import Outcome
@@ -92,8 +92,16 @@ class Scoring:
 
     def decisions(self, thresholds: ArrayLike) -> Decisions:
         """What flagging by these risks does, counted on observed outcomes."""
-        risk = self.risks.risk
-        return decide(self.weights, self.outcome.event, risk[0] if len(risk) == 1 else risk, thresholds)
+        for earlier in self._decided:
+            if np.isin(thresholds, earlier.thresholds).all():
+                return earlier.at(thresholds)
+        self._decided.append(self.risks.flags(thresholds).decisions(self.weights, self.outcome.event))
+        return self._decided[-1]
+
+    @cached_property
+    def _decided(self) -> list[Decisions]:
+        """A curve that has been counted holds the decisions at each of its thresholds."""
+        return []
 
 
 # From a scoring to named arrays, each (fits,) or (fits, k). A measure leaves out what it does not need in that role.

@@ -92,6 +92,6 @@ class Ordinal:
     def risks(self, fits: Refits, x: Floats, offset: Floats | None = None) -> Risks:
         logits = fits.coefficients[:, self.cuts :] @ x.T
         logits += fits.coefficients[:, self.cut - 1, None] + self.shift
-        if offset is not None:
+        if offset is not None and offset.any():
             logits += offset
         return Risks.from_logit(logits)

@@ -4,14 +4,14 @@ from dataclasses import dataclass, fields, replace
 from typing import Self, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
 
-from netgain.core.arrays import Floats, Ints, ascending_order, batches
+from netgain.core.arrays import Floats, Ints, batches, capped_exp, sort_with_order
+from netgain.core.net_benefit import Flags
 from netgain.core.threads import cached_property
 
 Number = TypeVar("Number", bound=np.generic)
-_LARGEST_EXPONENT = 700
 _CLIP = 1e-8  # keeps the log odds of a risk of 0 or 1 finite
 
 
@@ -30,12 +30,12 @@ class Risks:
     def from_logit(cls, logits: Floats) -> Self:
         logits = np.atleast_2d(logits)
         # 1 / (1 + exp(-logit)) in place, which is several times faster than SciPy's expit.
-        risk = np.negative(logits)
+        risk = np.empty_like(logits)
         for part in batches(risk.shape[-1], 1):
-            own = risk[..., part]
-            np.exp(np.minimum(own, _LARGEST_EXPONENT, out=own), out=own)
+            own = np.negative(logits[..., part], out=risk[..., part])
+            capped_exp(own)
             own += 1
-            np.reciprocal(own, out=own)
+            np.divide(1, own, out=own)
         return cls(risk, logits)
 
     @classmethod
@@ -58,10 +58,15 @@ class Risks:
         """`values` (..., rows), but 0 in the rows that have no log odds to regress on."""
         return values if self.finite is None else values * (self.finite[0] > 0)
 
-    @cached_property
+    def flags(self, thresholds: ArrayLike) -> Flags:
+        """Whom these risks flag. Every measure and weighting with the same thresholds gets the same object."""
+        cuts = np.asarray(thresholds, dtype=float)
+        return self._flags.setdefault(cuts.tobytes(), Flags(self.risk[0] if len(self) == 1 else self.risk, cuts))
+
+    @property
     def order(self) -> Ints:
         """(fits, rows): each fit's rows from the lowest risk to the highest."""
-        return ascending_order(self.logit)
+        return self._sorted[1]
 
     def ranked(self, values: NDArray[Number]) -> NDArray[Number]:
         """`values` (rows,), (1, rows) or (fits, rows), put in each fit's order."""
@@ -72,10 +77,21 @@ class Risks:
             return values[0].take(self.order)
         return values.take(self._flat_order)
 
+    @property
+    def ascending_logit(self) -> Floats:
+        return self._sorted[0]
+
     @cached_property
-    def ascending(self) -> Self:
-        """These risks in their order."""
-        return replace(self, risk=self.ranked(self.risk), logit=self.ranked(self.logit))
+    def ascending_risk(self) -> Floats:
+        return self.ranked(self.risk)
+
+    @cached_property
+    def _sorted(self) -> tuple[Floats, Ints]:
+        return sort_with_order(self.logit)
+
+    @cached_property
+    def _flags(self) -> dict[bytes, Flags]:
+        return {}
 
     @cached_property
     def _flat_order(self) -> Ints:

@@ -28,8 +28,10 @@ _THREAD_LIMITS = (
 _ALLOCATORS = {
     # A process that forks should have one thread. pandas loads Arrow, whose allocator would start a second.
     "JE_ARROW_MALLOC_CONF": "background_thread:false",
-    # With one heap for all its threads, a job reuses freed arrays. Otherwise each is mapped and zeroed anew.
+    # With one heap for all its threads and arrays, a job reuses freed memory. Otherwise it is mapped and zeroed anew.
     "MALLOC_ARENA_MAX": "1",
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(2**29),
 }
 # Given a job's process id, a context that lasts as long as the job.
 Watch = Callable[[int], AbstractContextManager[object]]

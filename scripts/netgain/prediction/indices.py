@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, expit, xlogy
 
-from netgain.core.arrays import Floats, Ints, ascending_order, ratio
+from netgain.core.arrays import Floats, Ints, ratio, sort_with_order
 from netgain.core.auc import TIE, ranked_auc
 from netgain.outcomes.ordinal import Ordinal
 from netgain.outcomes.time_to_event import TimeToEvent
@@ -144,9 +144,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
     assert isinstance(outcome, Ordinal)
     n = len(model.sample)
     effective = n * (1 - np.sum((np.bincount(outcome.level) / n) ** 3))
-    logit = model.logit
-    order = ascending_order(logit)
-    logit = logit[order]
+    logit, order = sort_with_order(model.logit)
     risk = expit(logit)
     gini = gini_weights(np.ones(n))
     g = gini @ (logit - logit[0])

@@ -9,15 +9,9 @@ from typing import Self
 
 import numpy as np
 
-from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.arrays import Floats, Ints, batches, capped_exp
 
 Derivatives = tuple[Floats, Floats, Floats]
-
-
-def _capped_exp(values: Floats) -> Floats:
-    """exp in place, kept finite in the precision of `values`."""
-    largest = 80 if values.dtype == np.float32 else 700
-    return np.exp(np.minimum(values, largest, out=values), out=values)
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,8 @@ class Trials:
 
     def totals(self, weights: Floats) -> Floats:
         """(..., levels) sums of the rows' weights."""
+        if weights.ndim == 1:
+            return np.bincount(self.level, weights, self.cuts + 1).astype(float)
         return np.stack([weights @ (self.level == j).astype(float) for j in range(self.cuts + 1)], axis=-1)
 
     def signed(self, x: Floats, centre: Floats, basis: Floats) -> Floats:
@@ -69,7 +65,7 @@ def trial_terms(margin: Floats, weights: Floats) -> Derivatives:
 
         log likelihood = sum of w log(1 - q),    slope = w q,    curvature = w q (1 - q).
     """
-    odds = _capped_exp(np.negative(margin))
+    odds = capped_exp(np.negative(margin))
     total = 1 + odds
     value = -np.vecdot(weights, np.log(total))
     odds /= total
@@ -134,7 +130,7 @@ def binary_gradient(theta: Floats, signed: Floats, weights: Floats, offset: Floa
     """The gradient of `binary_part` alone, at a fraction of its cost."""
     gradient = np.zeros(theta.shape)
     for rows in batches(len(signed), max(len(theta), 10), cells=100_000):
-        miss = _capped_exp(_margins(theta, signed, offset, rows))
+        miss = capped_exp(_margins(theta, signed, offset, rows))
         miss += 1
         gradient += np.divide(weights[:, rows], miss, out=miss) @ signed[rows]
     return gradient
@@ -207,6 +203,6 @@ def row_deviances(logit: Floats, intercepts: Floats, level: Ints) -> Floats:
         lost = -gaps[:, j, None]
         for edge, sign in ((j, -1), (j + 1, 1)):
             if 0 < edge <= intercepts.shape[1]:
-                lost = lost + np.log(1 + _capped_exp(sign * (score + edges[:, edge, None])))
+                lost = lost + np.log(1 + capped_exp(sign * (score + edges[:, edge, None])))
         deviance[:, rows] = 2 * lost
     return deviance

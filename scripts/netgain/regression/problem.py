@@ -82,6 +82,11 @@ class Problem:
             return None
         return SparseDesign.of(self._x, self.trials, self.weights, self.back)
 
+    @cached_property
+    def single(self) -> Floats:
+        """`signed` in single precision."""
+        return self.signed.astype(np.float32)
+
     def whitened(self, coefficients: Floats) -> Floats:
         return np.linalg.solve(self.back, coefficients)
 

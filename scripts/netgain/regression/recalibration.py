@@ -18,7 +18,8 @@ def recalibrate(logit: Floats, level: Ints, weights: Floats, intercepts: Floats 
     """
     cuts = int(level.max())
     members = [np.flatnonzero(level == j) for j in range(cuts + 1)]
-    scores, masses = ([np.take(values, rows, axis=-1) for rows in members] for values in (logit, weights))
+    scores = [_in_rows(logit, rows) for rows in members]
+    masses = [_in_rows(weights, rows) for rows in members]
     totals = np.broadcast_to(np.stack([mass.sum(axis=-1) for mass in masses], axis=-1), (len(logit), cuts + 1))
     # At each cut, the level below fails (-1) and the level above passes (+1): (cut, level, sign).
     trials = [(cut, cut + passed, 2.0 * passed - 1) for cut in range(cuts) for passed in (0, 1)]
@@ -50,3 +51,10 @@ def recalibrate(logit: Floats, level: Ints, weights: Floats, intercepts: Floats 
     # The decrement is a squared step times the information, which grows with the rarest level. So does the tolerance,
     # and a large sample's line is found to as many digits as that of 100 events.
     return maximise(objective, start, tolerance=1e-6 * max(1, totals.min(initial=1e12) / 100))
+
+
+def _in_rows(values: Floats, rows: Ints) -> Floats:
+    """Those rows, from the last axis. A sample's cells stand in the order of their outcome, and need no copy."""
+    if len(rows) and rows[-1] - rows[0] + 1 == len(rows):
+        return values[..., rows[0] : rows[-1] + 1]
+    return values.take(rows, axis=-1)

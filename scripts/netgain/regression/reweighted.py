@@ -19,22 +19,22 @@ def reweighted_fits(problem: Problem, weights: Floats, origin: Floats) -> tuple[
     trials = len(problem.signed)
     theta = np.full((len(weights), len(origin)), np.nan)
     infinite = np.zeros(theta.shape, dtype=bool)
-    complete = np.flatnonzero(problem.trials.totals(weights).all(axis=1))
+    totals = problem.trials.totals(weights)
+    complete = np.flatnonzero(totals.all(axis=1))
     for part in batches(len(complete), max(min(trials, 1_000), len(origin) ** 2 // 50)):
         chosen = complete[part]
         if trials >= _MANY_TRIALS and not problem.firth and not problem.sparse:
-            theta[chosen] = _by_gradients(problem, weights if len(chosen) == len(weights) else weights[chosen], origin)
+            theta[chosen] = _by_gradients(problem, of_active(weights, chosen), totals[chosen], origin)
             chosen = chosen[np.isnan(theta[chosen, 0])]
         if len(chosen):
             theta[chosen], infinite[chosen] = _by_newton(problem, weights[chosen], origin)
     return theta, infinite
 
 
-def _by_gradients(problem: Problem, weights: Floats, origin: Floats) -> Floats:
+def _by_gradients(problem: Problem, weights: Floats, totals: Floats, origin: Floats) -> Floats:
     """The maxima that lie near `origin`, found quickly and in single precision. NaN for the others."""
-    totals = problem.trials.totals(weights)
     trial_weights = problem.trials.weights(weights.astype(np.float32))
-    signed = problem.signed.astype(np.float32)
+    signed = problem.single
     offset = None if problem.offset is None else problem.offset.astype(np.float32)
     start = np.tile(origin, (len(weights), 1))
     at_start = binary_part(start.astype(np.float32), signed, trial_weights, offset)

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from netgain.core.arrays import Floats, Ints, ascending_order
+from netgain.core.arrays import Floats, Ints, sort_with_order
 from netgain.errors import InputError
 from netgain.imputation.completions import Completions
 from netgain.outcomes.outcome import Outcome
@@ -53,14 +53,26 @@ class Patients:
         if self.rows.shape[1] < _MANY_CELLS:
             return np.ascontiguousarray((self.rows.T @ drawn.T).T)
         counts = np.empty((len(drawn), self.rows.shape[1]))
+        first_kind, shared, further_rows = self._by_cell
         for own, patients in zip(counts, drawn, strict=True):
-            own[:] = self._by_cell @ patients
+            patients.take(first_kind, out=own, mode="clip")  # clipping spares NumPy a copy
+            own[shared] += further_rows @ patients
         return counts
 
     @cached_property
-    def _by_cell(self) -> csr_array:
+    def _by_cell(self) -> tuple[Ints, Ints, csr_array]:
+        """The kind of each cell's first row; the cells that have further rows; and those rows by kind.
+
+        Among many cells most have one row, and looking up its count is quicker than a sparse product.
+        """
         assert self.rows is not None
-        return self.rows.T.tocsr()
+        further = self.rows.T.tocsr(copy=True)
+        starts = further.indptr[:-1]
+        first_kind = further.indices[starts].astype(np.intp)
+        further.data[starts] -= 1
+        further.eliminate_zeros()
+        shared = np.flatnonzero(np.diff(further.indptr))
+        return first_kind, shared, further[shared]
 
     def sums(self, values: Floats) -> Floats:
         """From (cells, ...) values of one row to (kinds, ...) sums over one patient's rows."""
@@ -210,8 +222,7 @@ def _dense(values: np.ndarray) -> tuple[Ints, int]:
         codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
         return codes, len(distinct)
     # Sorting beats hashing when most values differ.
-    order = ascending_order(values)
-    ordered = values.take(order)
+    ordered, order = sort_with_order(values)
     places = np.empty(len(values), dtype=np.int64)
     places[order] = np.cumsum(np.append(False, ordered[1:] != ordered[:-1]))
     return places, int(places[order[-1]]) + 1

@@ -72,26 +72,27 @@ def _coefficients(baseline: Baseline, model: Model) -> pd.DataFrame:
     return table
 
 
-def performance_tables(baseline: Baseline, thresholds: Sequence[float]) -> Tables:
-    """`performance` of the refit, corrected for optimism, and `published_performance`, which needs no correction."""
-    measures = [NetBenefit(tuple(thresholds))]
-    refit = _performance(baseline, baseline.scores({REFIT: measures}), REFIT, thresholds)
+def performance_tables(baseline: Baseline, thresholds: Sequence[float], net_benefit: Estimate) -> Tables:
+    """`performance` of the refit, whose resampled `net_benefit` is given, and `published_performance`."""
+    names = [name for name in (REFIT, PUBLISHED) if name in baseline.predictors]
+    scores = baseline.scores({name: [NetBenefit(tuple(thresholds))] for name in names}, resampled=False)
+    refit = _performance(baseline, scores, REFIT, thresholds, net_benefit)
     published = refit[:0]
     if PUBLISHED in baseline.predictors:
-        published = _performance(
-            baseline, baseline.scores({PUBLISHED: measures}, resampled=False), PUBLISHED, thresholds
-        )
+        published = _performance(baseline, scores, PUBLISHED, thresholds, scores.estimate(PUBLISHED, "net_benefit"))
     return {
         "performance": refit,
         "published_performance": published.drop(columns=["optimism", "corrected", "resamples"]),
     }
 
 
-def _performance(baseline: Baseline, scores: Scores, name: str, thresholds: Sequence[float]) -> pd.DataFrame:
+def _performance(
+    baseline: Baseline, scores: Scores, name: str, thresholds: Sequence[float], net_benefit: Estimate
+) -> pd.DataFrame:
     metrics = [*_METRICS, *(CONCORDANCES if baseline.model.is_cox else ())]
     rows = [_rows(metric, [np.nan], baseline.estimate(name, metric)) for metric in metrics]
     counts = decision_counts(scores, scores.decisions(name, np.array(thresholds)))
-    rows.append(_rows("net_benefit", thresholds, scores.estimate(name, "net_benefit")).assign(**counts))
+    rows.append(_rows("net_benefit", thresholds, net_benefit).assign(**counts))
     return stacked(rows).assign(**scores.sizes)
 
 
