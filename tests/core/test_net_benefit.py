@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
+from scipy.stats import mannwhitneyu
 
 from netgain.analyses.cohort.stand_in import equal_shares
-from netgain.core.auc import weighted_auc
+from netgain.core.auc import Ranking, weighted_auc
 from netgain.core.mcid import Mcid
 from netgain.core.monte_carlo import number_needed_to_test
-from netgain.core.net_benefit import cuts_at, decide, flagged_sums, thresholds_passed
+from netgain.core.net_benefit import Flags, cuts_at, decide, thresholds_passed
 from netgain.core.population import Population
 from netgain.core.streams import stream
 from support import REFERENCE, ROOT
@@ -60,7 +61,7 @@ def test_flagged_sums_include_a_score_on_the_cut_in_any_order_of_cuts(seed, coun
     values, score = rng.random((2, 3, 20)), rng.integers(10, size=20 if shared else (3, 20)) / 10
     cuts = rng.permutation(10)[:count] / 10
     expected = np.stack([(values * (score >= cut)).sum(axis=-1) for cut in cuts], axis=-1)
-    assert_allclose(flagged_sums(values, score, cuts), expected, atol=1e-12)
+    assert_allclose(Flags(score, cuts).sums(values), expected, atol=1e-12)
 
 
 @given(seeds, st.sampled_from([3, 1000]))
@@ -125,3 +126,34 @@ def test_decisions_on_long_rows_are_plain_sums(count):
     thresholds = np.linspace(0.1, 0.7, count)
     expected = (weights * risk) @ (risk[:, None] >= thresholds) / weights.sum(axis=1, keepdims=True)
     np.testing.assert_allclose(decide(weights, risk, risk, thresholds).tp, expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("cells", [300, 60_000])
+@pytest.mark.parametrize("prevalence", [0, 0.05, 0.6])
+@pytest.mark.parametrize("cuts", [[0.3, 0.1], [0.5, 0.1, 0.2, 0.3, 0.4]])
+def test_one_set_of_flags_serves_several_weights_and_truths(cells, prevalence, cuts):
+    rng = np.random.default_rng(cells)
+    risk = rng.random(cells).round(2)
+    event = (rng.random(cells) < prevalence).astype(float)
+    treated = risk[:, None] >= np.array(cuts)
+    flags = Flags(risk, cuts)
+    for weight in rng.poisson(1, (2, 3, cells)).astype(float):
+        share = weight / weight.sum(axis=1, keepdims=True)
+        for truth in (event, risk):
+            done = flags.decisions(weight, truth)
+            assert_allclose(done.tp, (share * truth) @ treated, atol=1e-12)
+            assert_allclose(done.fp, (share * (1 - truth)) @ treated, atol=1e-12)
+            assert_allclose(done.at([0.1]).tp[:, 0], done.tp[:, 1])
+
+
+@pytest.mark.parametrize("digits", [4, 15])
+def test_merging_stretches_of_non_cases_keeps_the_auc_of_repeated_rows(digits):
+    rng = np.random.default_rng(digits)
+    score = np.sort(rng.normal(size=6000).round(digits))
+    event = rng.random(6000) < expit(score - 3)
+    ranking = Ranking.of(event, score)
+    assert len(ranking.score) < 3000
+    counts = rng.poisson(1, (2, 6000))
+    for own, found in zip(counts, ranking.auc(counts.astype(float)), strict=True):
+        cases, others = (np.repeat(score[side], own[side]) for side in (event, ~event))
+        assert found == pytest.approx(mannwhitneyu(cases, others).statistic / len(cases) / len(others), abs=1e-12)

@@ -55,3 +55,13 @@ def test_a_patient_is_drawn_with_all_their_rows(seed, stratify):
     if stratify:
         highest = pd.Series(level).groupby(patient).max()
         assert times.first().groupby(highest).sum().eq(highest.value_counts(), axis=0).all(axis=None)
+
+
+def test_many_cells_get_the_rows_of_the_patients_drawn():
+    rng = np.random.default_rng(5)
+    data = pd.DataFrame({"x": rng.normal(size=40_000).round(4)})
+    patient = pd.factorize(rng.integers(15_000, size=len(data)))[0]
+    patients = Cells.of(data, Ordinal("y", rng.integers(2, size=len(data))), patient).patients
+    counts = rng.poisson(1, (3, len(patients.counts))).astype(float)
+    assert patients.rows.shape[1] > 20_000
+    assert np.array_equal(patients.cell_counts(counts), counts @ patients.rows)

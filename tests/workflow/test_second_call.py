@@ -54,7 +54,7 @@ def test_calls_during_a_run_change_nothing_and_the_run_keeps_its_settings(study)
             os.killpg(first.pid, signal.SIGCONT)
     assert first.returncode == 0
     assert set(study.table("dca/summary")["threshold"]) == {0.2}
-    assert study.run(SUMMARY).jobs == ["dca_tables"]
+    assert study.run(SUMMARY).jobs == ["baseline_decisions", "dca_tables"]
     assert set(study.table("dca/summary")["threshold"]) == {0.3}
 
 

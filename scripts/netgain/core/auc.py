@@ -1,8 +1,11 @@
 """The weighted area under the ROC curve."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
-from netgain.core.arrays import Floats, Ints
+from netgain.core.arrays import Bools, Floats, Ints
 
 TIE = 1e-10
 _FEW_TIES = 0.02
@@ -31,25 +34,40 @@ def weighted_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
     return _share_of_pairs(outranked, weight, truth)
 
 
-def ranked_auc(weight: Floats, truth: Floats, score: Floats) -> Floats:
+@dataclass(frozen=True)
+class Ranking:
+    """Cells in ascending order of `score`, ready to give the AUC under any weights.
+
+    In a long row, each stretch of untied non-cases counts as one cell. `starts` then says where the cells begin.
+    """
+
+    truth: Floats
+    score: Floats
+    starts: Ints | None = None
+
+    @classmethod
+    def of(cls, truth: Floats | Bools, score: Floats) -> Self:
+        if score.size == truth.size == score.shape[-1] >= _WORTH_MERGING:
+            tied = np.diff(score.ravel()) <= TIE
+            alone = truth.ravel() != 0
+            alone[:-1] |= tied
+            alone[1:] |= tied
+            starts = np.flatnonzero(np.append(True, alone[1:] | alone[:-1]))
+            if len(starts) < score.size / 2:
+                return cls(truth[..., starts].astype(float), score[..., starts], starts)
+        return cls(truth.astype(float, copy=False), score)
+
+    def auc(self, weight: Floats) -> Floats:
+        """`weighted_auc`, for a `weight` in the order of the scores."""
+        if self.starts is not None:
+            weight = np.add.reduceat(weight, self.starts, axis=-1)
+        outranked = np.vecdot(self.truth * weight, mid_cumulative(weight, self.score))
+        return _share_of_pairs(outranked, weight, self.truth)
+
+
+def ranked_auc(weight: Floats, truth: Floats | Bools, score: Floats) -> Floats:
     """`weighted_auc` for cells that already stand in ascending order of `score`."""
-    if score.size == truth.size == score.shape[-1] >= _WORTH_MERGING:
-        starts = _stretches(truth.ravel(), score.ravel())
-        if len(starts) < score.size / 2:
-            weight = np.add.reduceat(weight, starts, axis=-1)
-            truth = truth[..., starts]
-            score = score[..., starts]
-    outranked = np.vecdot(truth * weight, mid_cumulative(weight, score))
-    return _share_of_pairs(outranked, weight, truth)
-
-
-def _stretches(truth: Floats, score: Floats) -> Ints:
-    """Where each stretch of untied non-cases begins, and each other cell. A stretch can count as one cell."""
-    tied = np.diff(score) <= TIE
-    alone = truth != 0
-    alone[:-1] |= tied
-    alone[1:] |= tied
-    return np.flatnonzero(np.append(True, alone[1:] | alone[:-1]))
+    return Ranking.of(truth, score).auc(weight)
 
 
 def _share_of_pairs(outranked: Floats, weight: Floats, truth: Floats) -> Floats:

@@ -89,15 +89,16 @@ def thresholds_passed(score: Floats, ascending: Floats) -> Ints:
     return passed.reshape(score.shape)
 
 
-@dataclass(frozen=True)
 class Flags:
     """Which cells have a `score` at or above each cut, to 12 decimals. Both may be risks or logits.
 
     One object serves any number of sums, and places the scores among the cuts only once.
     """
 
-    score: Floats
-    cuts: Floats
+    def __init__(self, score: Floats, cuts: ArrayLike) -> None:
+        self.score = score
+        self.cuts = np.asarray(cuts, dtype=float)
+        self._latest: tuple[Floats, Floats, Floats] | None = None
 
     def sums(self, values: Floats) -> Floats:
         """Of `values` over the flagged cells: (..., cells) to (..., cuts)."""
@@ -120,16 +121,24 @@ class Flags:
 
     def decisions(self, weight: Floats, truth: Floats) -> "Decisions":
         """See `decide`."""
-        total = weight.sum(axis=-1, keepdims=True)
-        if truth.ndim == 1 and np.count_nonzero(may_be_case := truth != 0) < _FEW_CASES * len(truth):
+        total, flagged_weight = self._of_weight(weight)
+        may_be_case = truth != 0
+        if truth.ndim == 1 and np.count_nonzero(may_be_case) < _FEW_CASES * len(truth):
             cases = np.flatnonzero(may_be_case)
             events = weight.take(cases, axis=-1) * truth[cases]
             tp = Flags(self.score.take(cases, axis=-1), self.cuts).sums(events)
         else:
             events = weight * truth
             tp = self.sums(events)
-        fp = np.maximum(self.sums(weight) - tp, 0)
+        fp = np.maximum(flagged_weight - tp, 0)
         return Decisions(self.cuts, tp / total, fp / total, events.sum(axis=-1, keepdims=True) / total)
+
+    def _of_weight(self, weight: Floats) -> tuple[Floats, Floats]:
+        """Its total, and its flagged sums. The latest are kept, since one weight often meets several truths in turn."""
+        latest = self._latest
+        if latest is None or latest[0] is not weight:
+            latest = self._latest = (weight, weight.sum(axis=-1, keepdims=True), self.sums(weight))
+        return latest[1:]
 
     @property
     def _lanes(self) -> int:
@@ -143,11 +152,6 @@ class Flags:
         for lane in range(1, self._lanes):
             bins[..., lane :: self._lanes] += lane * (len(self.cuts) + 1)
         return bins
-
-
-def flagged_sums(values: Floats, score: Floats, cuts: ArrayLike) -> Floats:
-    """`Flags.sums`, for a single use."""
-    return Flags(score, np.asarray(cuts, dtype=float)).sums(values)
 
 
 def _sums_by_bin(values: Floats, bins: Ints, width: int) -> Floats:
@@ -177,7 +181,8 @@ class Decisions:
 
     def at(self, thresholds: ArrayLike) -> "Decisions":
         """At some of its own thresholds."""
-        places = np.equal.outer(thresholds, self.thresholds).argmax(axis=1)
+        order = np.argsort(self.thresholds)
+        places = order[np.searchsorted(self.thresholds, np.asarray(thresholds, dtype=float), sorter=order)]
         return Decisions(self.thresholds[places], self.tp[..., places], self.fp[..., places], self.prevalence)
 
     @property
@@ -207,4 +212,4 @@ def decide(weight: Floats, truth: Floats, predicted: Floats, thresholds: ArrayLi
     >>> decide(np.array([3.0, 1.0]), risk, risk, [0.2]).net_benefit
     array([0.09375])
     """
-    return Flags(predicted, np.asarray(thresholds, dtype=float)).decisions(weight, truth)
+    return Flags(predicted, thresholds).decisions(weight, truth)

@@ -72,7 +72,8 @@ class WeightedLowess:
 
     def __call__(self, scoring: Scoring) -> dict[str, Floats]:
         risks = scoring.risks
-        weights, events = scoring.ranked
+        weights = scoring.ranked_weights
+        events = risks.ranked(scoring.outcome.event)
         fits = zip(
             risks.ascending_risk, risks.ascending_logit, risks.ranked(scoring.counts), weights, events, strict=True
         )

@@ -14,6 +14,7 @@ import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints, batches
 from netgain.core.threads import THREADS, in_order
+from netgain.evaluation.measures import NetBenefit
 from netgain.evaluation.resamples import Batch, Resamples
 from netgain.evaluation.scoring import Measure, Role, Scoring
 from netgain.outcomes.outcome import Outcome
@@ -57,7 +58,8 @@ class Group:
 class Draws:
     """What the resamples gave for one model in one group. A resample without a fit gives NaN.
 
-    `pooled_weights` is the sum of the usable resamples' case weights, each scaled to a total of 1.
+    `pooled_weights` is the sum of the usable resamples' case weights, each scaled to a total of 1. Only net benefit
+    needs it.
     """
 
     parts: dict[tuple[Role, str], list[Floats]] = field(default_factory=lambda: defaultdict(list))
@@ -216,7 +218,8 @@ def _record(draws: Draws, scoring: Scoring, measures: Sequence[Measure], usable:
     for measure in measures:
         for name, values in measure(scoring).items():
             draws.parts[scoring.role, name].append(np.where(usable[:, None], values.reshape(len(values), -1), np.nan))
-    if scoring.role is Role.TRAINING and scoring.refits is not None:
+    is_refit = scoring.role is Role.TRAINING and scoring.refits is not None
+    if is_refit and any(isinstance(measure, NetBenefit) for measure in measures):
         totals = scoring.weights.sum(axis=1)
         kept = usable & (totals > 0)
         weights = scoring.weights if kept.all() else scoring.weights[kept]

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from netgain.core.arrays import Floats, ratio
-from netgain.core.auc import mid_cumulative, ranked_auc
+from netgain.core.auc import mid_cumulative
 from netgain.core.net_benefit import flagged
 from netgain.evaluation.calibration import calibration_intercepts
 from netgain.evaluation.scoring import Scoring
@@ -21,12 +21,13 @@ class Discrimination:
 
     def __call__(self, scoring: Scoring) -> dict[str, Floats]:
         with np.errstate(invalid="ignore", divide="ignore"):
-            auc = ranked_auc(*scoring.ranked, scoring.risks.ascending_logit)
+            auc = scoring.risks.ranking(scoring.outcome.event).auc(scoring.ranked_weights)
         return {"auc": np.where(_has_both_outcomes(scoring), auc, np.nan)}
 
     def influence(self, scoring: Scoring, values: dict[str, Floats]) -> dict[str, Floats]:
         # (the share of the other class that the row ranks rightly - auc) / the size of its own class
-        weights, event = (ranked[0] for ranked in scoring.ranked)
+        weights = scoring.ranked_weights[0]
+        event = scoring.risks.ranked(scoring.outcome.event)[0]
         logit = scoring.risks.ascending_logit[0]
         events = weights @ event
         non_events = weights.sum() - events

@@ -74,9 +74,9 @@ class Scoring:
         return np.vecdot(self.row_weights, self.risks.risk) / self.total
 
     @cached_property
-    def ranked(self) -> tuple[Floats, Floats]:
-        """The weights and the events, in each fit's ascending order of risk."""
-        return self.risks.ranked(self.weights), self.risks.ranked(self.outcome.event)
+    def ranked_weights(self) -> Floats:
+        """In each fit's ascending order of risk."""
+        return self.risks.ranked(self.weights)
 
     @cached_property
     def lines(self) -> Floats:

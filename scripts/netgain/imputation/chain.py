@@ -138,7 +138,7 @@ class Chain:
 
     def _draw(self, task: _Task, rng: np.random.Generator) -> Ints:
         """A value's index for each unit that lacks one."""
-        x = (self._averaging @ self._x.T).T if task.variable.per_patient else self._x
+        x = np.asarray(self._averaging @ self._x.T).T if task.variable.per_patient else self._x
         resampled = x[:, : len(task.weights)]
         if task.variable.method == "matching":
             predicted = linear_slopes(resampled, task.weights, task.own.start) @ x

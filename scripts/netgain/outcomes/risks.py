@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
 
 from netgain.core.arrays import Floats, Ints, batches, capped_exp, sort_with_order
+from netgain.core.auc import Ranking
 from netgain.core.net_benefit import Flags
 from netgain.core.threads import cached_property
 
@@ -63,6 +64,13 @@ class Risks:
         cuts = np.asarray(thresholds, dtype=float)
         return self._flags.setdefault(cuts.tobytes(), Flags(self.risk[0] if len(self) == 1 else self.risk, cuts))
 
+    def ranking(self, event: Floats) -> Ranking:
+        """The rows' `event` (0 or 1) by ascending risk. Every weighting of the same rows gets the same object."""
+        if id(event) not in self._rankings:
+            # The array is kept, so that no other can get its id.
+            self._rankings[id(event)] = (event, Ranking.of(self.ranked(event != 0), self.ascending_logit))
+        return self._rankings[id(event)][1]
+
     @property
     def order(self) -> Ints:
         """(fits, rows): each fit's rows from the lowest risk to the highest."""
@@ -88,6 +96,10 @@ class Risks:
     @cached_property
     def _sorted(self) -> tuple[Floats, Ints]:
         return sort_with_order(self.logit)
+
+    @cached_property
+    def _rankings(self) -> dict[int, tuple[Floats, Ranking]]:
+        return {}
 
     @cached_property
     def _flags(self) -> dict[bytes, Flags]:

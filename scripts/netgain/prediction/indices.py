@@ -10,6 +10,7 @@ from scipy.special import chdtrc, expit, xlogy
 from netgain.core.arrays import Floats, Ints, ratio, sort_with_order
 from netgain.core.auc import TIE, ranked_auc
 from netgain.outcomes.ordinal import Ordinal
+from netgain.outcomes.risks import Risks
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.prediction.model import Model
 from netgain.prediction.wald import wald_test
@@ -117,7 +118,7 @@ def fit_indices(model: Model) -> dict[str, object]:
     n = len(sample)
     df = model.df
     lr = likelihood_ratio(model)
-    tested = beyond_offset(model)
+    tested = beyond_offset(model) if model.design.offsets else lr
     p = wald_test(model, np.eye(df)).p if (sample.cells.repeated or model.pooled) and df else lr_p_value(tested, df)
     of_risks = _cox_indices(model) if model.is_cox else _ordinal_indices(model, lr)
     return {
@@ -145,7 +146,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
     n = len(model.sample)
     effective = n * (1 - np.sum((np.bincount(outcome.level) / n) ** 3))
     logit, order = sort_with_order(model.logit)
-    risk = expit(logit)
+    risk = Risks.from_logit(logit).risk[0]
     gini = gini_weights(np.ones(n))
     g = gini @ (logit - logit[0])
     return {

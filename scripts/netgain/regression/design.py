@@ -118,7 +118,7 @@ class Design:
                     f"The formula names {variable!r}, which is no column.{nearest(variable, data.columns)}"
                 )
         given = levels or {}
-        encodings = {t.variable: _encode(t, data[t.variable].dropna(), given.get(t.variable)) for t in formula.terms}
+        encodings = {t.variable: _encode(t, _observed(data[t.variable]), given.get(t.variable)) for t in formula.terms}
         widths = {variable: len(encoding.names) for variable, encoding in encodings.items()}
         size = sum(widths.values()) + sum(prod(widths[v] for v in group) for group in formula.interactions)
         if size > MAX_COEFFICIENTS:
@@ -176,12 +176,15 @@ class Design:
 def _inestimable(design: Design, group: tuple[str, ...], data: pd.DataFrame) -> list[str]:
     """The products of these factors or yes/no terms that the columns before them already determine."""
     encodings = {name: design.encodings[name] for name in group}
-    data = data[list(group)].dropna()
-    if data.empty:
+    has_all = np.logical_and.reduce([data[name].notna().to_numpy() for name in group])
+    if not has_all.any():
         raise InputError(f"No row has both {listing(map(repr, group))}, so their product cannot be estimated.")
+    if not has_all.all():
+        data = data[has_all]
     for name, encoding in encodings.items():
-        if not encoding.levels and len(pd.unique(transformed(encoding.term, data[name]))) > 2:
+        if not encoding.levels and _has_three_values(transformed(encoding.term, data[name])):
             return []
+    data = data[list(group)]
     within = tuple(other for other in design.interactions if set(other) <= set(group))
     part = Design(encodings, within, omitted=design.omitted)
     cells = np.unique(part.matrix(data.drop_duplicates()), axis=0)
@@ -194,6 +197,14 @@ def _inestimable(design: Design, group: tuple[str, ...], data: pd.DataFrame) -> 
         elif len(column.parts) == len(group):
             names.append(column.name)
     return names
+
+
+def _has_three_values(values: Floats) -> bool:
+    return bool(((values > values.min()) & (values < values.max())).any())
+
+
+def _observed(values: pd.Series) -> pd.Series:
+    return values.dropna() if values.hasnans else values
 
 
 def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> Encoding:

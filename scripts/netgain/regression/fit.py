@@ -197,8 +197,7 @@ class Regression:
 
     def _fit_from(self, problem: Problem, start: Floats) -> Fit:
         weights = problem.weights[None]
-        best = problem.climb(weights, start[None], tolerance=1e-16 if self.firth else problem.tolerance)
-        value, gradient, information = problem.objective(weights)(best.theta, np.arange(1))
+        best, (value, gradient, information) = problem.summit(start)
         runaway = problem.runaway(best, weights)
         if not best.converged[0] and (self.firth or not runaway[0]):
             raise InputError("The fit did not converge. Look for extreme values, or use fewer terms.")

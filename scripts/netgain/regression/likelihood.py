@@ -107,7 +107,8 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats |
         if pairwise:
             packed += curvature @ _pair_products(block).T
         else:
-            information += (block * curvature[:, None, :]) @ block.T
+            scaled = block * np.sqrt(curvature)[:, None, :]
+            information += scaled @ scaled.mT  # a matrix times its own transpose takes half the work
     if pairwise:
         left, right = np.triu_indices(size)
         information[:, left, right] = information[:, right, left] = packed

@@ -23,6 +23,7 @@ from netgain.regression.sparse import SparseDesign
 from netgain.regression.whitening import whiten
 
 _RUNAWAY = 0.1  # at a finite maximum the last Newton step moves no row's logit this far
+_IMPERCEPTIBLE = 1e-7  # the most that a step moves any logit, which bounds the relative change in the information
 _THINNING = 16
 _TRIALS_TO_THIN = 10_000
 
@@ -112,6 +113,26 @@ class Problem:
             return self.sparse.climb(weights, self.offset, start, tolerance=tolerance, unique=unique)
         return maximise(self.objective(weights, firth=self.firth), start, tolerance=tolerance, unique=unique)
 
+    def summit(self, start: Floats) -> tuple[Maximum, Derivatives]:
+        """The one climb under the rows' own weights, and the plain log likelihood with its derivatives at the top."""
+        weights = self.weights[None]
+        objective = self.objective(weights)
+        if self.firth or len(self.signed) < _TRIALS_TO_THIN:
+            best = self.climb(weights, start[None], tolerance=1e-16 if self.firth else self.tolerance)
+            return best, objective(best.theta, np.arange(1))
+        latest: list[Derivatives] = []
+
+        def remembered(theta: Floats, which: Ints) -> Derivatives:
+            latest[:] = [objective(theta, which)]
+            return latest[0]
+
+        best = maximise(remembered, start[None], tolerance=self.tolerance)
+        if not best.converged[0] or np.linalg.norm(best.step) * self.reach > _IMPERCEPTIBLE:
+            return best, objective(best.theta, np.arange(1))
+        # With many rows the information is the costly part, and so short a last step has not changed it.
+        _, gradient, information = latest[0]
+        return best, (best.value, gradient - np.matvec(information, best.step), information)
+
     def null(self) -> Floats:
         """The intercepts of the outcome's shares, and no slopes."""
         # Intercept j = log(weight at level j or above / weight below it), less the mean offset.
@@ -157,7 +178,7 @@ class Problem:
         def gradient_at(theta: Floats, _: Ints) -> Floats:
             return binary_gradient(theta, self.signed, trial_weights, self.offset) + gap_gradient(theta, totals)
 
-        found = quasi_newton(gradient_at, start, gradient_at(start, np.arange(1)), information, tolerance=1e-9)
+        found = quasi_newton(gradient_at, start, gradient_at(start, np.arange(1)), information, tolerance=1e-11)
         return start[0] if np.isnan(found).any() else found[0]
 
     def runaway(self, best: Maximum, weights: Floats) -> Bools:

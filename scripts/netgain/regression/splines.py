@@ -22,7 +22,7 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     basis = np.empty((1 + len(inner), len(x)))
     basis[0] = x
     for rows in batches(len(x), len(knots)):
-        beyond = np.maximum(x[rows] - knots[:, None], 0)
+        beyond = (x[rows] - knots[:, None]).clip(0, np.inf)
         beyond *= np.square(beyond)
         np.matmul(mixture, beyond, out=basis[1:, rows])
     return basis.T

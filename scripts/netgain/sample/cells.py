@@ -192,7 +192,7 @@ def _ranks(columns: Sequence[np.ndarray | pd.Series]) -> Ints:
     rank = np.zeros(len(columns[0]), dtype=np.int64)
     size = 1
     for column in columns:
-        codes, distinct = _codes(column)
+        codes, distinct = value_codes(column)
         rank = rank * distinct + codes
         size *= distinct
         # Every row may well be distinct by now, and ranks must not overflow.
@@ -203,7 +203,7 @@ def _ranks(columns: Sequence[np.ndarray | pd.Series]) -> Ints:
     return _dense(rank)[0]
 
 
-def _codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
+def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
     """Whole numbers from 0 in the order of the values, gaps last, and a bound above them all."""
     if not pd.api.types.is_numeric_dtype(column):
         codes, distinct = pd.factorize(column, sort=True, use_na_sentinel=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from netgain.core.arrays import Floats
 from netgain.errors import listing
-from netgain.sample.cells import Cells
+from netgain.sample.cells import Cells, value_codes
 
 _ID_WORDS = re.compile(r"patient|subj|person|particip|\bid|\b(p|pt|pat|case|rec|study)id\b|\b(pat|pt|mrn|nhs)\b")
 _FEWEST_IDS = 20
@@ -35,19 +35,19 @@ def repeat_warnings(cells: Cells, likely_ids: Sequence[str], risk_columns: Seque
     """For a sample without a patient column. `likely_ids` are the unused columns that look like one."""
     if likely_ids:
         yield f"The unused column {listing(map(repr, likely_ids))} looks like an id that repeats. {_REMEDY}"
-    elif _more_copies_than_chance(cells.data.drop(columns=list(risk_columns)), cells.counts):
+    elif _more_copies_than_chance([own for name, own in cells.data.items() if name not in risk_columns], cells.counts):
         yield f"Many rows repeat another exactly, far more than by chance. {_REMEDY}"
 
 
-def _more_copies_than_chance(data: pd.DataFrame, counts: Floats) -> bool:
+def _more_copies_than_chance(columns: Sequence[pd.Series], counts: Floats) -> bool:
     """Rows of a few yes/no columns repeat anyway, so copies count only beside a measurement, and against chance."""
     rows = counts.sum()
-    if data.empty or rows - len(counts) < _SHARE_OF_COPIES * rows:
+    if not columns or rows - len(counts) < _SHARE_OF_COPIES * rows:
         return False
     # Two rows agree in a column with the chance sum(share^2). Columns are seldom independent, so only the three
     # most varied are multiplied, which errs towards silence.
-    spread = data.iloc[:: len(data) // _GLANCE + 1].nunique()
-    codes = (pd.factorize(data[name], use_na_sentinel=False)[0] for name in spread.nlargest(3).index)
-    chances = sorted(np.sum((np.bincount(code, counts) / rows) ** 2) for code in codes)
+    step = len(counts) // _GLANCE + 1
+    varied = sorted(columns, key=lambda column: -len(column.array[::step].unique()))[:3]
+    chances = sorted(np.sum((np.bincount(value_codes(column)[0], counts) / rows) ** 2) for column in varied)
     agreeing_pairs = counts @ (counts - 1) / (rows * (rows - 1))
     return bool(chances[0] < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * np.prod(chances))

@@ -78,7 +78,7 @@ class Sample:
             )
             warnings += checked_follow_up(outcome.follow_up, timing.endpoint, fitted=like is None)
         elif like is None:
-            levels.setdefault(coding.outcome, np.unique(used[coding.outcome]).tolist())
+            levels.setdefault(coding.outcome, np.sort(used[coding.outcome].unique()).tolist())
             outcome = _ordinal(used[coding.outcome], levels[coding.outcome], coding)
         else:
             outcome = _coded_like(used[coding.outcome], like)
