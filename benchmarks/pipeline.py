@@ -114,8 +114,9 @@ def cohorts(folder):
         (40_000, 16_000, 6, spline, "a spline, every row distinct"),
         (1_000_000, 400_000, 0, None, "7 yes/no predictors"),
         (1_000_000, 400_000, 0, spline, "a spline of age in years"),
+        (1_000_000, 400_000, 6, spline, "a spline, nearly every row distinct"),
     ]:
-        study = Study(folder / f"{admissions} {words[:3]}")
+        study = Study(folder / f"{admissions} {decimals} {words[:3]}")
         simulated_export(study.folder / "e.csv", admissions, patients, decimals)
         cohort = {"data": "e.csv", **ids, "predictors": [*"abcdefg", *["age"] * bool(formula)]}
         study.configure({"cohort": cohort, "baseline": {"formula": formula}})
