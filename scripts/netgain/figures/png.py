@@ -6,11 +6,11 @@ A large file also holds a small copy of itself for the report, which would other
 
 import io
 import struct
-import zlib
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from zlib_ng import zlib_ng  # three times as fast as zlib
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _METRES_PER_INCH = 0.0254
@@ -32,7 +32,7 @@ def png_bytes(rgba: NDArray[np.uint8], dpi: float, description: str) -> bytes:
         b"IHDR": struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),  # 8 bits, RGB, and the standard methods
         b"pHYs": struct.pack(">IIB", per_metre, per_metre, 1),
         b"iTXt": _DESCRIPTION + description.encode(),
-        b"IDAT": zlib.compress(rows.data, 3),
+        b"IDAT": zlib_ng.compress(rows.data, 2),
     }
     if len(chunks[b"IDAT"]) > _LARGE:
         chunks[_SCREEN_COPY] = _screen_copy(rgba)
@@ -65,4 +65,4 @@ def _screen_copy(rgba: NDArray[np.uint8]) -> bytes:
 
 
 def _chunk(kind: bytes, content: bytes) -> bytes:
-    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib.crc32(kind + content))
+    return struct.pack(">I", len(content)) + kind + content + struct.pack(">I", zlib_ng.crc32(kind + content))

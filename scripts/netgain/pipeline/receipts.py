@@ -14,7 +14,19 @@ FOLDER = Path("work/receipts")
 
 
 def checksums(paths: Iterable[str]) -> dict[str, str]:
-    return {str(path): sha256(path) for path in paths if Path(path).is_file()}
+    """Of those that are files. A file that many jobs read is hashed once, as long as the system shows no change."""
+    return {str(path): _checksum(str(path), _version(path)) for path in paths if Path(path).is_file()}
+
+
+def _version(path: str) -> tuple[int, ...]:
+    """A program can set a file's time of modification back, but not its time of change."""
+    status = Path(path).stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@cache
+def _checksum(path: str, version: tuple[int, ...]) -> str:
+    return sha256(path)
 
 
 def write_receipt(job: str, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> None:
@@ -30,7 +42,6 @@ def without_receipt(settings: Mapping[str, str]) -> set[str]:
         Checksums to take in place of those on disk: those of the settings files that are about to be written.
     """
 
-    @cache
     def checksum(path: str) -> str | None:
         return settings.get(path) or checksums([path]).get(path)
 
