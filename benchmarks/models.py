@@ -99,7 +99,7 @@ def _decision_rows(model, size, file, repeats):
     risks = {"risk": expit(model.cell_logit)}
 
     def curve(resamples):
-        return DecisionCurves(model.sample, risks, {}, GRID, resamples, 0.95, 1).curve("risk")["opt_in"]
+        return DecisionCurves(model.sample, risks, {}, GRID, resamples, 0.95, 1).curve("risk")
 
     yield Row(f"Bands of 1,001 thresholds and 1,000 resamples, {size}", cpu(lambda: curve(1000), repeats)[0])
     python = os.environ.get("DCURVES_PYTHON") or (find_spec("dcurves") and sys.executable)

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netgain.evaluation.resamples import bootstrap
+from netgain.evaluation.resamples import bootstrap, resample_counts
 from netgain.outcomes.ordinal import Ordinal
 from netgain.sample.cells import Cells
 
@@ -65,3 +66,18 @@ def test_many_cells_get_the_rows_of_the_patients_drawn():
     counts = rng.poisson(1, (3, len(patients.counts))).astype(float)
     assert patients.rows.shape[1] > 20_000
     assert np.array_equal(patients.cell_counts(counts), counts @ patients.rows)
+
+
+@pytest.mark.parametrize(("groups", "mean"), [(3, 200), (40, 3), (40, 30)], ids=["few", "small", "many"])
+def test_every_way_of_drawing_counts_has_the_multinomial_law(groups, mean):
+    rng = np.random.default_rng(groups + mean)
+    counts = rng.integers(1, 2 * mean, groups)
+    total = counts.sum()
+    share = counts / total
+    draws = resample_counts(counts, 40_000, rng)
+    assert (draws.sum(axis=1) == total).all()
+    covariance = total * (np.diag(share) - np.outer(share, share))
+    sd = np.sqrt(np.diag(covariance))
+    # Both bounds are five standard errors.
+    assert np.abs((draws.mean(axis=0) - counts) / sd).max() < 5 / np.sqrt(len(draws))
+    assert np.abs((np.cov(draws.T) - covariance) / np.outer(sd, sd)).max() < 5 * np.sqrt(3 / len(draws))

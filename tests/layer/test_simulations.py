@@ -65,6 +65,16 @@ def test_studies_average_to_the_exact_gain_over_worlds_and_with_an_offset(panel)
     np.testing.assert_allclose(table["mean_gain"], table["exact_gain_mean"], atol=4 * error)
 
 
+def test_independent_admissions_observe_the_same_whether_or_not_their_classes_are_drawn():
+    layer = layer_of(small_population(), PANEL, EFFECTS)
+    designs = [Enrolment.independent(300), Enrolment(300, np.array([1, 1]), np.array([0.5, 0.5]))]
+    merged, by_class = (studies_of(layer, design, 20_000).iloc[0] for design in designs)
+    assert 0.05 < merged["p_meets_sample_mcid"] < 0.95
+    for name in ("mean_gain", "sd_gain", "p_positive", "p_meets_mcid", "p_meets_sample_mcid"):
+        error = np.hypot(merged[f"{name}_mcse"], by_class[f"{name}_mcse"])
+        assert merged[name] == pytest.approx(by_class[name], abs=3.5 * error)
+
+
 def test_the_interaction_fit_matches_statsmodels_and_knows_when_it_fails():
     rng = np.random.default_rng(2)
     size, offset, score = rng.integers(0, 30, (4, 25)) * 1.0, rng.normal(-2, 1, (4, 25)), rng.normal(1, 1, (4, 25))

@@ -108,8 +108,9 @@ class Flags:
         if not len(cuts):
             return np.empty((*shape[:-1], 0))
         if len(cuts) > _FEW_THRESHOLDS:
-            by_lane = _sums_by_bin(np.broadcast_to(values, shape), self._bins, self._lanes * (len(cuts) + 1))
-            binned = by_lane.reshape(*shape[:-1], self._lanes, len(cuts) + 1).sum(axis=-2)
+            binned = _sums_by_bin(np.broadcast_to(values, shape), self._bins, self._lanes * (len(cuts) + 1))
+            if self._lanes > 1:
+                binned = binned.reshape(*shape[:-1], self._lanes, len(cuts) + 1).sum(axis=-2)
             above = np.cumsum(binned[..., :0:-1], axis=-1)[..., ::-1]
             return above if np.all(cuts[1:] > cuts[:-1]) else above[..., np.argsort(np.argsort(cuts))]
         if score.ndim > 1:
@@ -130,8 +131,8 @@ class Flags:
         else:
             events = weight * truth
             tp = self.sums(events)
-        fp = np.maximum(flagged_weight - tp, 0)
-        return Decisions(self.cuts, tp / total, fp / total, events.sum(axis=-1, keepdims=True) / total)
+        fp = (flagged_weight - tp) / total
+        return Decisions(self.cuts, tp / total, fp.clip(0, np.inf, out=fp), events.sum(axis=-1, keepdims=True) / total)
 
     def _of_weight(self, weight: Floats) -> tuple[Floats, Floats]:
         """Its total, and its flagged sums. The latest are kept, since one weight often meets several truths in turn."""

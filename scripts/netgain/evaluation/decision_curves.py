@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from netgain.core.arrays import Floats, ratio
+from netgain.core.arrays import Floats, batches, ratio
 from netgain.core.net_benefit import Decisions, net_benefit, thresholds_passed
 from netgain.core.streams import stream
 from netgain.evaluation.estimate import tidy
@@ -22,6 +22,7 @@ from netgain.sample.sample import Sample
 
 POLICIES = ("opt_in", "opt_out")
 DEFAULTS = ("all", "none")
+_POLICY_LABELS = pd.array(POLICIES, dtype="str")
 _NEVER_FLAGGED = -1.0
 COLUMNS = {
     "decision": [
@@ -69,34 +70,30 @@ class DecisionCurves:
 
     def table(self) -> pd.DataFrame:
         """Each strategy, then treating `all` and `none`, under both policies."""
-        curves = [self.curve(name) for name in [*self.risks, *DEFAULTS]]
-        return pd.concat([curve[policy] for policy in POLICIES for curve in curves], ignore_index=True)
+        curves = pd.concat([self.curve(name) for name in [*self.risks, *DEFAULTS]])
+        return curves.sort_values("policy", kind="stable", ignore_index=True)
 
-    def curve(self, name: str) -> dict[str, pd.DataFrame]:
-        """One strategy's rows for each policy."""
+    def curve(self, name: str) -> pd.DataFrame:
+        """One strategy's rows: those for opting in, then those for opting out."""
         scores = self._scores(name)
         done = scores.decisions(name, self.thresholds)
         prevalence = done.prevalence[0]
-        accuracy = {"sensitivity": ratio(done.tp, prevalence), "specificity": 1 - ratio(done.fp, 1 - prevalence)}
-        counts = scores.sizes | decision_counts(scores, done)
-        tables = {}
+        shared = {
+            "threshold": self.thresholds,
+            "sensitivity": tidy(ratio(done.tp, prevalence)),
+            "specificity": tidy(1 - ratio(done.fp, 1 - prevalence)),
+        }
+        counts = decision_counts(scores, done)
+        halves = []
         for policy, best in zip(POLICIES, (prevalence, 1 - prevalence), strict=True):
             value = tidy(scores.value(name, policy))
-            tables[policy] = pd.DataFrame(
-                {
-                    "policy": policy,
-                    "strategy": name,
-                    "threshold": self.thresholds,
-                    **{measure: tidy(values) for measure, values in accuracy.items()},
-                    "net_benefit": value,
-                    **self._band(scores.draws(name, Role.TRAINING, policy)),
-                    "standardised": ratio(value, best),
-                    **self._corrected(value, policy, self.optimism.get(name)),
-                    **counts,
-                },
-                copy=False,
-            )
-        return tables
+            band = self._band(scores.draws(name, Role.TRAINING, policy))
+            corrected = self._corrected(value, policy, self.optimism.get(name))
+            halves.append({**shared, "net_benefit": value, **band, "standardised": ratio(value, best), **corrected})
+        columns = {key: np.concatenate([half[key] for half in halves]) for key in halves[0]}
+        columns |= {key: np.concatenate([values, values]) for key, values in counts.items()}
+        policies = _POLICY_LABELS.repeat(len(self.thresholds))
+        return pd.DataFrame({"policy": policies, "strategy": name, **columns, **scores.sizes}, copy=False)
 
     def differences(self, pairs: Sequence[Sequence[str]]) -> pd.DataFrame:
         """The model's net benefit less the base's, with a band from resamples that both share."""
@@ -149,9 +146,12 @@ class DecisionCurves:
             return dict.fromkeys(("lower", "upper"), np.full(len(self.thresholds), np.nan))
         # Of n draws, the limit at the level p is the ceil(n p)-th smallest, for p = (1 ± interval) / 2.
         ranks = [max(math.ceil(round(len(draws) * (1 + side * self.interval) / 2, 9)), 1) - 1 for side in (-1, 1)]
-        ordered = np.ascontiguousarray(draws.T)
-        ordered.sort(axis=1)
-        return {"lower": tidy(ordered[:, ranks[0]]), "upper": tidy(ordered[:, ranks[1]])}
+        limits = np.empty((draws.shape[1], 2))
+        for few in batches(draws.shape[1], len(draws)):
+            ordered = draws[:, few].T.copy()
+            ordered.sort(axis=1)
+            limits[few] = ordered[:, ranks]
+        return {"lower": tidy(limits[:, 0]), "upper": tidy(limits[:, 1])}
 
     def _corrected(self, value: Floats, policy: str, optimism: Floats | None) -> dict[str, Floats]:
         if optimism is None:

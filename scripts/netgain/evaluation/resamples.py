@@ -72,9 +72,13 @@ def given(cells: Cells, row_counts: Floats) -> Iterator[Batch]:
 def resample_counts(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
     """(size, groups) units drawn with replacement from groups that hold `counts` of them."""
     total = int(counts.sum())
-    # A group of NumPy's multinomial costs about as much as drawing ten units.
+    # Drawing a group's count costs about as much as drawing ten units.
     if total > 10 * len(counts):
-        return rng.multinomial(total, counts / total, size)
+        return (
+            rng.multinomial(total, counts / total, size)
+            if len(counts) ** 2 < total / 4
+            else _topped_up(counts, size, rng)
+        )
     group = None if total == len(counts) else np.repeat(np.arange(len(counts)), counts)
     drawn = np.empty((size, len(counts)), dtype=np.int64)
     for few in batches(size, total):
@@ -82,6 +86,23 @@ def resample_counts(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
         for own, chosen in zip(drawn[few], units if group is None else group.take(units), strict=True):
             own[:] = np.bincount(chosen, minlength=len(counts))
     return drawn
+
+
+def _topped_up(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
+    """The same multinomial law, in half the time for many groups.
+
+    Independent Poisson counts are multinomial given their sum. So each resample draws such counts with a sum that is
+    a little too small, and then the units that it still lacks one by one.
+    """
+    total = int(counts.sum())
+    means = counts * max(1 - 2 / np.sqrt(total), 0)
+    drawn = rng.poisson(means, (size, len(counts)))
+    while (too_many := drawn.sum(axis=1) > total).any():
+        drawn[too_many] = rng.poisson(means, (too_many.sum(), len(counts)))
+    lacking = total - drawn.sum(axis=1)
+    group = np.repeat(np.arange(len(counts)), counts).take(rng.integers(total, size=lacking.sum()))
+    place = np.repeat(np.arange(size) * len(counts), lacking) + group
+    return drawn + np.bincount(place, minlength=drawn.size).reshape(drawn.shape)
 
 
 def _parts(resamples: int, cells: Cells) -> Iterator[slice]:

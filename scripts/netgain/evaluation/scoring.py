@@ -93,6 +93,8 @@ class Scoring:
     def decisions(self, thresholds: ArrayLike) -> Decisions:
         """What flagging by these risks does, counted on observed outcomes."""
         for earlier in self._decided:
+            if earlier.thresholds is thresholds:
+                return earlier
             if np.isin(thresholds, earlier.thresholds).all():
                 return earlier.at(thresholds)
         self._decided.append(self.risks.flags(thresholds).decisions(self.weights, self.outcome.event))

@@ -17,8 +17,10 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
     """
     inner = knots[:-2]
     penultimate, last = knots[-2:]
-    tails = np.column_stack([inner - last, penultimate - inner]) / (last - penultimate)
-    mixture = np.hstack([np.eye(len(inner)), tails]) / (last - knots[0]) ** 2
+    mixture = np.eye(len(inner), len(knots))
+    mixture[:, -2] = (inner - last) / (last - penultimate)
+    mixture[:, -1] = (penultimate - inner) / (last - penultimate)
+    mixture /= (last - knots[0]) ** 2
     basis = np.empty((1 + len(inner), len(x)))
     basis[0] = x
     for rows in batches(len(x), len(knots)):
@@ -31,10 +33,10 @@ def spline_basis(x: Floats, knots: Floats) -> Floats:
 def place_knots(x: Floats, count: int, name: str = "x") -> Floats:
     """About `count` knots at quantiles of x. Ties can give another number; fewer than 3 is an error."""
     x = np.sort(x)
-    starts = np.flatnonzero(np.diff(x, prepend=-np.inf) > 0)
-    values = x[starts]
+    edges = np.flatnonzero(np.concatenate([[True], x[1:] > x[:-1], [True]]))  # of the runs of equal values
+    values = x[edges[:-1]]
     few = len(values) <= count + 2
-    knots = values[1:-1] if few else _quantile_knots(x, values, np.diff(starts, append=len(x)), count)
+    knots = values[1:-1] if few else _quantile_knots(x, values, edges[1:] - edges[:-1], count)
     if len(x) < 6 or len(knots) < 3:
         raise InputError(
             f"{name!r} has too few distinct values for a spline. Use a linear term, a factor or explicit knots."

@@ -184,7 +184,9 @@ class Cells:
 
 
 def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-    return frame.take(rows).reset_index(drop=True) if frame.shape[1] else pd.DataFrame(index=range(len(rows)))
+    taken = frame.take(rows)
+    taken.index = pd.RangeIndex(len(rows))
+    return taken
 
 
 def _ranks(columns: Sequence[np.ndarray | pd.Series]) -> Ints:

@@ -36,8 +36,8 @@ class Enrolment:
         order = np.argsort(-probability, kind="stable")  # a multinomial draw ends once no one is left
         admissions = np.zeros((studies, len(probability)), dtype=np.int64)
         for size, count in zip(self.sizes, patients.T, strict=True):
-            admissions[:, order] += size * rng.multinomial(count, probability[order])
-        return admissions
+            admissions += size * rng.multinomial(count, probability[order])
+        return admissions.take(np.argsort(order), axis=1)
 
 
 def studies_table(
@@ -85,16 +85,20 @@ def _simulate(layer: Layer, cuts: Floats, design: Enrolment, studies: int, strea
     outcomes = [[streams("outcomes", f"{cut:.9f}") for cut in cuts] for _ in layer.rules]
     alarms = [[streams("alarms", f"{cut:.9f}") for cut in cuts] for _ in layer.rules]
     for block in batches(studies, len(probability) * len(cuts) * len(layer.rules), 500_000):
-        admissions = design.admissions_by_class(probability, block.stop - block.start, rng)
         distinct, world = np.unique(np.arange(block.start, block.stop) % len(layer), return_inverse=True)
         parts = batches(len(distinct), len(probability) * len(layer.population.logit), 120_000)
         fates, alarm_share = map(
             np.concatenate, zip(*(_fates(Worlds(layer, distinct[part]), cuts) for part in parts), strict=True)
         )
+        if design.sizes.tolist() == [1]:
+            fates, alarm_share = _as_one_class(fates, alarm_share, probability)
+            admissions = np.full((len(world), 1), design.patients)
+        else:
+            admissions = design.admissions_by_class(probability, len(world), rng)
         for score, cut in np.ndindex(counts.shape[2:]):
             by_class = outcomes[score][cut].multinomial(admissions, fates[world, score, cut])
             kept_others = alarms[score][cut].binomial(by_class[..., -1], alarm_share[world, score, cut]).sum(axis=1)
-            drawn = _Fates(*by_class.sum(axis=1).T)
+            drawn = _Fates(*np.einsum("scf->fs", by_class))  # the sum over classes
             counts[:, block, score, cut] = (
                 admissions.sum(axis=1),
                 drawn.added_cases + drawn.removed_cases + drawn.kept_cases + drawn.missed_cases,
@@ -155,6 +159,14 @@ def _fates(worlds: Worlds, cuts: Floats) -> tuple[Floats, Floats]:
     chances[..., -1] = np.maximum(1 - chances.sum(axis=-1), 0)
     alarm_share = (kept_others / np.maximum(chances[..., -1], 1e-300)).clip(0, 1)
     return chances / chances.sum(axis=-1, keepdims=True), alarm_share
+
+
+def _as_one_class(fates: Floats, alarm_share: Floats, probability: Floats) -> tuple[Floats, Floats]:
+    """`_fates` for an admission of unknown class. Where no two share a patient, their classes need not be drawn."""
+    joint = fates * probability[:, None]
+    mixed = joint.sum(axis=-2, keepdims=True)
+    alarms = (joint[..., -1] * alarm_share).sum(axis=-1, keepdims=True)
+    return mixed / mixed.sum(axis=-1, keepdims=True), (alarms / np.maximum(mixed[..., -1], 1e-300)).clip(0, 1)
 
 
 def _summed(sides: Floats, values: Floats) -> Floats:
