@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from netgain.analyses.baseline.settings import BaselineSettings
 from netgain.analyses.cohort.admissions import Cohort
@@ -53,6 +54,8 @@ class Baseline:
         For each predictor, the measures that need no threshold.
     recalibration
         What makes the risks in use agree with the cohort, if they do not and may be changed.
+    paper
+        The file of the published equation, with the paper's counts if it has them.
     """
 
     settings: BaselineSettings
@@ -63,6 +66,7 @@ class Baseline:
     refits: Sequence[Refits] = ()
     estimates: Mapping[str, Mapping[str, Estimate]] | None = None
     recalibration: Line | None = None
+    paper: pd.DataFrame | None = None
 
     @property
     def cells(self) -> Cells:
@@ -104,22 +108,29 @@ def baseline_design(cohort: Cohort, formula: str | None) -> Design:
     return Design.build(parsed, cohort.predictors)
 
 
-def read_baseline_equation(path: str, read: Reader, cohort: Cohort, design: Design, *, published: bool) -> Equation:
-    """A file of coefficients for the baseline's terms. Of a file with both columns, `published` picks that one."""
-    coefficients = read_coefficients(path, read, prefer="published" if published else "estimate")["coefficient"]
-    return equation_in_design(coefficients, design, cohort.profiles, path)
+def read_baseline_equation(
+    path: str, read: Reader, cohort: Cohort, design: Design, *, published: bool
+) -> tuple[Equation, pd.DataFrame]:
+    """A file of coefficients for the baseline's terms, as an equation and as read.
+
+    Of a file with both columns, `published` picks that one.
+    """
+    table = read_coefficients(path, read, prefer="published" if published else "estimate")
+    return equation_in_design(table["coefficient"], design, cohort.profiles, path), table
 
 
 def fit_baseline(cohort: Cohort, settings: BaselineSettings, read: Reader, *, seed: int) -> Baseline:
     """Read the given equations, refit the model, bootstrap it, and see whether the risks in use need recalibrating."""
     design = baseline_design(cohort, settings.formula)
     given: dict[str, Predictor] = {}
+    files = {}
     for name, path in ((PUBLISHED, settings.published), (GIVEN, settings.given)):
         if path:
-            equation = read_baseline_equation(path, read, cohort, design, published=name == PUBLISHED)
+            equation, files[name] = read_baseline_equation(path, read, cohort, design, published=name == PUBLISHED)
             given[name] = given_for(cohort.timed, equation)
     model = _refit(cohort, design, firth=settings.firth)
-    baseline = Baseline(settings, seed, model, {REFIT: model, **given}, GIVEN if settings.given else settings.use)
+    in_use = GIVEN if settings.given else settings.use
+    baseline = Baseline(settings, seed, model, {REFIT: model, **given}, in_use, paper=files.get(PUBLISHED))
     measures: list[Measure] = [*_MEASURES, *([censored.Concordances()] if cohort.timed else [])]
     names = [*_NAMES, *(censored.CONCORDANCES if cohort.timed else ())]
     resampled = baseline.scores({REFIT: measures})

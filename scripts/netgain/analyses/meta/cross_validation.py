@@ -103,7 +103,7 @@ def _equation(cohort: Cohort, source: FromCohort, read: Reader) -> Equation:
         return equation_of(source.equation)
     if source.of_baseline:
         design = baseline_design(cohort, source.baseline_formula)
-        return read_baseline_equation(source.equation, read, cohort, design, published=source.model == "published")
+        return read_baseline_equation(source.equation, read, cohort, design, published=source.model == "published")[0]
     equation = read_equation(source.equation, source.model, read)
     known = [*cohort.profiles, *cohort.flags, *cohort.kept]
     if absent := [repr(name) for name in equation.variables if name not in known]:

@@ -1,7 +1,7 @@
 """The settings of model comparisons and validations beyond the schema, and what each step gets of them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from netgain.analyses.cohort.settings_missing import imputation_settings, impute
 from netgain.analyses.models.settings_typed import CompareSettings, FitSettings, JudgeSettings
 from netgain.analyses.survival.settings import analysis_survival_problems, horizon_words
 from netgain.config.load import Config
+from netgain.config.sections import by_step
 from netgain.core.typed import keys_of
 from netgain.errors import InputError, listing, nearest
 from netgain.files import is_shipped_simulation
@@ -59,14 +60,14 @@ def resolve(config: Config) -> Iterator[str]:
 
 def step_settings(config: Config) -> dict[str, dict[str, Config]]:
     """For each step, what it uses of each analysis, so that an edit reruns no other step."""
-    steps: dict[str, dict[str, Config]] = defaultdict(dict)
+    settled = {}
     for name, analysis in config["models"].items():
         decision = analysis["decision"] or {}
         effects = analysis["effects"]
         refits = {"bootstrap": analysis["bootstrap"], "stratify": analysis["stratify"], "seed": config["seed"]}
         other_data = bool(config["cohort"]) and not _reads_the_export(analysis, config["cohort"])
         words = for_other_data(config["labels"], analysis["outcome"]) if other_data else config["labels"]
-        values = analysis | {
+        settled[name] = analysis | {
             "seed": config["seed"],
             "figures": config["figures"] | {"horizon": horizon_words(analysis), "labels": words},
             "refits": refits if analysis["survival"] else None,
@@ -86,9 +87,7 @@ def step_settings(config: Config) -> dict[str, dict[str, Config]]:
             "mcid_fraction": decision.get("mcid_fraction", config["derived"]["dca"]["mcid_fraction"]),
             "tests_per_case": decision.get("tests_per_case"),
         }
-        for step, keys in _STEP_KEYS.items():
-            steps[step][name] = {key: values[key] for key in keys}
-    return steps
+    return by_step(settled, _STEP_KEYS)
 
 
 def analyses_of(config: Config, section: str) -> Config:
