@@ -1,7 +1,9 @@
 """Where the workflow lies, checksums, and writing a file whole or not at all."""
 
 import hashlib
+from collections.abc import Callable
 from pathlib import Path, PurePath
+from typing import BinaryIO
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package; an editable install uses the checkout.
@@ -21,12 +23,16 @@ def draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.part")
 
 
-def stage(path: Path, content: bytes) -> Path:
-    """Write `content` to the draft of `path`, ready to be renamed."""
+def stage(path: Path, content: bytes | Callable[[BinaryIO], object]) -> Path:
+    """Write the draft of `path`, ready to be renamed. `content` is its bytes, or a function that writes them."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = draft_of(path)
     try:
-        draft.write_bytes(content)
+        with draft.open("wb") as file:
+            if callable(content):
+                content(file)
+            else:
+                file.write(content)
     except OSError as error:
         draft.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from None

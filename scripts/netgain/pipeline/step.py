@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 import numpy as np
 import pandas as pd
@@ -113,7 +113,8 @@ class Step:
 
     def load(self, name: str) -> Any:
         """An exact intermediate that an earlier step saved under work/."""
-        return pickle.loads(Path(self.input[name]).read_bytes())
+        with Path(self.input[name]).open("rb") as file:
+            return pickle.load(file)
 
     def result(self, name: str, *, text: Collection[str] = ()) -> pd.DataFrame:
         """An input table, exact. What is drawn for results/ reads its tables through `copies`."""
@@ -121,8 +122,8 @@ class Step:
         return read_result(path, text=text)
 
     def save(self, name: str, value: object) -> None:
-        """Keep an exact intermediate for later steps."""
-        self.write_bytes(self.output[name], pickle.dumps(value))
+        """Keep an exact intermediate for later steps. It may be large, so it goes straight to its file."""
+        self._stage(_private(self.output[name]), lambda file: pickle.dump(value, file))
 
     def write(self, **tables: pd.DataFrame) -> None:
         """Write each table to the output of its name: exact under work/, and through the policy under results/."""
@@ -163,7 +164,7 @@ class Step:
     def _min_cell(self) -> int:
         return json.loads(Path(self.input["policy"]).read_bytes())["settings"]["min_cell"]
 
-    def _stage(self, paths: Iterable[str], content: bytes) -> None:
+    def _stage(self, paths: Iterable[str], content: bytes | Callable[[BinaryIO], object]) -> None:
         for path in paths:
             self._drafts[Path(path)] = stage(Path(path), content)
 
