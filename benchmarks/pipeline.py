@@ -98,11 +98,9 @@ def small_study(folder):
     event = rng.logistic(size=1000) < -2.5 + x @ [1, 0.8, 0.5, 0.5, 1]
     frame = pd.DataFrame(x, columns=list("abcde")).assign(y=event, pid=np.arange(1000)).astype(int)
     cohort = {"data": "e.csv", "patient": "pid", "outcome": "y", "predictors": list("abcde")}
-    for min_cell, task in ((5, "A cohort of 1,000 simulated rows, to both reports"), (1, "The same, one copy")):
-        study = Study(folder / f"small {min_cell}")
-        frame.to_csv(study.folder / "e.csv", index=False)
-        study.configure({"cohort": cohort, "baseline": {}, "dca": {}, "disclosure": {"min_cell": min_cell}})
-        yield timed(task, study)
+    study = Study(folder / "small").configure({"cohort": cohort, "baseline": {}, "dca": {}})
+    frame.to_csv(study.folder / "e.csv", index=False)
+    yield timed("A cohort of 1,000 simulated rows, to both reports", study)
     yield timed("The same again, with nothing to do", study)
 
 

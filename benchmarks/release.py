@@ -11,10 +11,11 @@ from support import Study
 
 COHORT = {"data": "data/clinic.csv", "patient": "patient", "outcome": "event", "predictors": ["a", "b", "c", "age"]}
 STUDIES = {
-    "Cohort, baseline and dca: 1,000 simulated patients": {"cohort": COHORT},
-    "The same with a measured marker": {"cohort": COHORT, "models": {"marker": {"add": "marker"}}},
+    "1,000 simulated patients, three yes/no predictors": {"cohort": COHORT | {"predictors": ["a", "b", "c"]}},
+    "The same with age": {"cohort": COHORT},
+    "With age and a measured marker": {"cohort": COHORT, "models": {"marker": {"add": "marker"}}},
 }
-_RUNS = 7
+_RUNS = 21
 
 
 def one_run(config, min_cell):
