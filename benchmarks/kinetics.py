@@ -60,7 +60,7 @@ def timed_fit(analysis, model):
     command = [sys.executable, "-m", "benchmarks.kinetics", json.dumps([analysis, model])]
     seconds, done = children_cpu(lambda: subprocess.run(command, cwd=ROOT, check=True, capture_output=True))
     ess, rhat = json.loads(done.stdout)
-    return seconds, ess, f"{ess / seconds:.3g} ESS/s (ESS {ess:.0f}, R-hat {rhat:.3f})"
+    return seconds, ess, f"{ess / seconds:,.0f} ESS/s (ESS {ess:.0f}, R-hat {rhat:.3f})"
 
 
 def jags_rate(model, folder):
