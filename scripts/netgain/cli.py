@@ -17,6 +17,7 @@ from netgain import __version__
 from netgain.errors import InputError, exit_on_error
 from netgain.files import ROOT
 from netgain.pipeline.study_folder import CONFIG, start_demo, start_study
+from netgain.pipeline.worker import OBJECTS_BETWEEN_COLLECTIONS
 from netgain.pipeline.workers import COMMON_MODULES, FORKS
 
 # Options of `init` that mean nothing without another.
@@ -44,9 +45,12 @@ def run(arguments: list[str]) -> NoReturn:
     from netgain.pipeline.launch import launch
 
     gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     with exit_on_error():
-        sys.exit(0 if launch(arguments, ROOT) else 1)
+        succeeded = launch(arguments, ROOT)
+    gc.freeze()  # Python would otherwise sift all of Snakemake's objects as it ends
+    sys.exit(0 if succeeded else 1)
 
 
 def init(options: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ from typing import Any
 from netgain.config.load import Config
 from netgain.errors import InputError, exit_on_error
 from netgain.files import ROOT, write_whole
+from netgain.pipeline import checksums
 from netgain.pipeline.closing import CLOSING
 from netgain.pipeline.folder import Lock, check_writable, make_work_private
 from netgain.pipeline.receipts import without_receipt
@@ -87,8 +88,10 @@ class Call:
             )
         # Snakemake lists each folder once while it plans, and would miss the settings files written after that.
         self._workflow.iocache.deactivate()
+        checksums.recall()
         wanted = {}
         if self._runs_jobs:
+            atexit.register(checksums.keep, Path.cwd())  # before the lock is released
             if not make_work_private():
                 CLOSING.warn("work/ holds patients' rows, and every user can open it. Ask its owner to close it.")
             wanted = {path: hashlib.sha256(self._settings.content(path)).hexdigest() for path in self._settings.paths}

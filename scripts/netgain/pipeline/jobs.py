@@ -10,7 +10,8 @@ from typing import Any
 from snakemake.iocontainers import Snakemake
 from snakemake.script import PythonScript
 
-from netgain.pipeline.receipts import checksums, write_receipt
+from netgain.pipeline.checksums import checksums
+from netgain.pipeline.receipts import write_receipt
 from netgain.pipeline.settings import FOLDER
 from netgain.pipeline.workers import FORKS, run_script
 

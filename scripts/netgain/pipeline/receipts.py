@@ -4,29 +4,14 @@ Time stamps cannot tell that. They pass a table that was edited or restored from
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from netgain.files import sha256, write_whole
+from netgain.files import write_whole
+from netgain.pipeline.checksums import checksum
 
 FOLDER = Path("work/receipts")
-
-
-def checksums(paths: Iterable[str]) -> dict[str, str]:
-    """Of those that are files. A file that many jobs read is hashed once, as long as the system shows no change."""
-    return {str(path): _checksum(str(path), _version(path)) for path in paths if Path(path).is_file()}
-
-
-def _version(path: str) -> tuple[int, ...]:
-    """A program can set a file's time of modification back, but not its time of change."""
-    status = Path(path).stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-@cache
-def _checksum(path: str, version: tuple[int, ...]) -> str:
-    return sha256(path)
 
 
 def write_receipt(job: str, inputs: Mapping[str, str], outputs: Mapping[str, str]) -> None:
@@ -42,8 +27,9 @@ def without_receipt(settings: Mapping[str, str]) -> set[str]:
         Checksums to take in place of those on disk: those of the settings files that are about to be written.
     """
 
-    def checksum(path: str) -> str | None:
-        return settings.get(path) or checksums([path]).get(path)
+    @cache
+    def current(path: str) -> str | None:
+        return settings.get(path) or checksum(path)
 
     files = {path.as_posix() for folder in ("results", "work") for path in Path(folder).rglob("*")}
     for path in FOLDER.glob("*.json"):
@@ -51,6 +37,6 @@ def without_receipt(settings: Mapping[str, str]) -> set[str]:
             receipt = json.loads(path.read_bytes())
         except ValueError:  # cut short by a loss of power
             continue
-        if all(checksum(file) == then for file, then in (receipt["inputs"] | receipt["outputs"]).items()):
+        if all(current(file) == then for file, then in (receipt["inputs"] | receipt["outputs"]).items()):
             files -= receipt["outputs"].keys()
     return files

@@ -34,6 +34,7 @@ class SettingsFiles:
         self._supply = supply
         self._values: dict[str, dict[str, Any]] = {}
         self._checksum = cache(sha256)
+        self.content = cache(self._content)
 
     def __call__(self, step: str, **values: Any) -> InputFunction:
         """A rule's input: the file that holds `values` for `step`."""
@@ -57,12 +58,13 @@ class SettingsFiles:
             return set(data_files(self._values))
         return set(data_files(self._values.get(path[path.rindex(FOLDER) :])))  # a dry run's lies in another folder
 
-    def content(self, path: str) -> bytes:
+    def _content(self, path: str) -> bytes:
         values = self._values[path]
+        files = list(data_files(values))
         record = {
             "settings": values,
-            "files": {file: self._checksum(file) for file in data_files(values)},
-            "opening": {file: file.opening(self._config["encoding"]) for file in data_files(values)},
+            "files": {file: self._checksum(file) for file in files},
+            "opening": {file: file.opening(self._config["encoding"]) for file in files},
         }
         return json.dumps(record | self._code, indent=1).encode()
 

@@ -22,7 +22,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # under the default of 700, collecting takes a twentieth of drawing a figure
+OBJECTS_BETWEEN_COLLECTIONS = 50_000  # under the default of 700, collecting takes a twentieth of drawing a figure
 
 
 def serve() -> None:
@@ -92,7 +92,7 @@ def _run(script: str) -> NoReturn:
     """What `python script` does, less the slow teardown of every module at the end."""
     code = 1
     try:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
         sys.argv = [script]
         runpy.run_path(script, run_name="__main__")

@@ -107,6 +107,8 @@ def has_findings(table: "pd.DataFrame") -> bool:
 
 def _answers(item: Item, path: str) -> bool:
     table = path.rpartition("/")[2].removesuffix(".csv")
+    if table not in item.evidence:
+        return False
     return any(PurePosixPath(path).match(f"{name}.csv") for name in item.evidence.split() if name.endswith(table))
 
 
