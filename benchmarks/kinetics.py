@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.timing import ROOT, Row, children_cpu, has_r, rscript
+from benchmarks.timing import ROOT, Row, children_cpu, figure, has_r, rscript
 from netgain.mcmc.diagnostics import diagnose
 
 REFERENCE = ROOT / "tests/reference/kinetics"
@@ -60,7 +60,7 @@ def timed_fit(analysis, model):
     command = [sys.executable, "-m", "benchmarks.kinetics", json.dumps([analysis, model])]
     seconds, done = children_cpu(lambda: subprocess.run(command, cwd=ROOT, check=True, capture_output=True))
     ess, rhat = json.loads(done.stdout)
-    return seconds, ess, f"{ess / seconds:,.0f} ESS/s (ESS {ess:.0f}, R-hat {rhat:.3f})"
+    return seconds, ess, f"{figure(ess / seconds)} ESS/s (ESS {ess:.0f}, R-hat {rhat:.3f})"
 
 
 def jags_rate(model, folder):

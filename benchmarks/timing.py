@@ -26,11 +26,11 @@ class Row:
     def __str__(self):
         against = " | "
         if self.peer_seconds is not None:
-            against = f"{_figure(self.peer_seconds)} | {_figure(self.peer_seconds / self.seconds)}x"
-        return f"| {self.task} | {_figure(self.seconds)} | {self.peer} | {against} | {self.note} |"
+            against = f"{figure(self.peer_seconds)} | {figure(self.peer_seconds / self.seconds)}x"
+        return f"| {self.task} | {figure(self.seconds)} | {self.peer} | {against} | {self.note} |"
 
 
-def _figure(value):
+def figure(value):
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 

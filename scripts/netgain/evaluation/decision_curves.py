@@ -71,7 +71,7 @@ class DecisionCurves:
     def table(self) -> pd.DataFrame:
         """Each strategy, then treating `all` and `none`, under both policies."""
         curves = pd.concat([self.curve(name) for name in [*self.risks, *DEFAULTS]])
-        return curves.sort_values("policy", kind="stable", ignore_index=True)
+        return curves.sort_values("policy", kind="stable", ignore_index=True)  # `POLICIES` is alphabetical
 
     def curve(self, name: str) -> pd.DataFrame:
         """One strategy's rows: those for opting in, then those for opting out."""

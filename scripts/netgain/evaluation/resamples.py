@@ -74,11 +74,10 @@ def resample_counts(counts: Ints, size: int, rng: np.random.Generator) -> Ints:
     total = int(counts.sum())
     # Drawing a group's count costs about as much as drawing ten units.
     if total > 10 * len(counts):
-        return (
-            rng.multinomial(total, counts / total, size)
-            if len(counts) ** 2 < total / 4
-            else _topped_up(counts, size, rng)
-        )
+        # Topping up draws about 2 sqrt(total) single units, which only many groups repay.
+        if len(counts) ** 2 < total / 4:
+            return rng.multinomial(total, counts / total, size)
+        return _topped_up(counts, size, rng)
     group = None if total == len(counts) else np.repeat(np.arange(len(counts)), counts)
     drawn = np.empty((size, len(counts)), dtype=np.int64)
     for few in batches(size, total):

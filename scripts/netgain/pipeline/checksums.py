@@ -4,7 +4,6 @@ A program can set a file's time of modification back, but not its time of change
 """
 
 import json
-import stat
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -27,13 +26,10 @@ def checksums(paths: Iterable[str]) -> dict[str, str]:
 
 def checksum(path: str) -> str | None:
     """None if there is no such file."""
+    if not Path(path).is_file():
+        return None
     now = time.time_ns()
-    try:
-        status = Path(path).stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
+    status = Path(path).stat()
     version = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     if (earlier := _known.get(path)) and earlier[0] == version:
         return earlier[1]

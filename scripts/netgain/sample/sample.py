@@ -64,7 +64,7 @@ class Sample:
         frame = rows.values
         stated = {**coding.levels, **rows.levels}
         coding = replace(coding, outcome_levels=stated.pop(coding.outcome, coding.outcome_levels), levels=stated)
-        complete = coding.imputing.usable(frame) if coding.imputing else _without_gaps(frame)
+        complete = coding.imputing.usable(frame) if coding.imputing else frame.notna().all(axis=1).to_numpy()
         used = frame if complete.all() else frame[complete]
         if used.empty:
             raise InputError(f"No row is complete. Leave out {frame.count().idxmin()!r}, which has the fewest values.")
@@ -154,10 +154,6 @@ class Sample:
         return Cells.of(self.data, self.outcome, self.patient, self.subgroups)
 
 
-def _without_gaps(frame: pd.DataFrame) -> Bools:
-    return np.logical_and.reduce(frame.notna().to_numpy(), axis=1)
-
-
 def _listed_levels(
     frame: pd.DataFrame, used: pd.DataFrame, coding: Coding
 ) -> tuple[dict[str, list[object]], list[str]]:
@@ -224,8 +220,8 @@ def _subgroups(columns: pd.DataFrame, levels: Levels) -> pd.DataFrame:
 
 
 def _rare_levels(used: pd.DataFrame, listed: Levels) -> Iterator[str]:
-    for name, kind in zip(used.columns, used.dtypes, strict=True):
-        if name not in listed and not pd.api.types.is_numeric_dtype(kind) and _fewest_rows(used[name]) < _FEW_ROWS:
+    for name, column in used.items():
+        if name not in listed and not is_numeric(column) and _fewest_rows(column) < _FEW_ROWS:
             yield f"{name!r} has a level with very few rows. Check it for a misspelling, or merge it with another."
 
 
