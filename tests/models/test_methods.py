@@ -22,7 +22,9 @@ def test_rank_indices_count_every_pair(seed):
     level, score = rng.permutation(np.arange(30) % rng.integers(2, 6)), np.sort(rng.integers(0, 8, 30)).astype(float)
     higher, ahead = level[:, None] > level, np.sign(score[:, None] - score)
     agree, disagree, tied = ((higher & (ahead == sign)).sum() for sign in (1, -1, 0))
-    found, lead = rank_indices(level, score), agree - disagree
+    cells, counts = np.unique([score, level], axis=1, return_counts=True)
+    found = rank_indices(counts.astype(float), cells[1].astype(int), cells[0])
+    lead = agree - disagree
     expected = [lead / (agree + disagree + tied), lead / (agree + disagree), lead / 435]
     np.testing.assert_allclose([found["dxy"], found["gamma"], found["tau_a"]], expected, atol=1e-12)
 

@@ -13,6 +13,11 @@ Bools = NDArray[np.bool_]
 _WORTH_PACKING = 2_000  # values in a row
 _VERY_MANY = 500_000
 _NARROWEST = 1e-200
+_ALLOCATOR_BLOCK = 4_000_000
+
+# Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every batch of a calculation
+# maps and zeroes fresh pages, which can double its time.
+np.empty(_ALLOCATOR_BLOCK)
 
 
 def ratio(top: ArrayLike, bottom: ArrayLike) -> Floats:

@@ -124,7 +124,8 @@ class Flags:
         """See `decide`."""
         total, flagged_weight = self._of_weight(weight)
         may_be_case = truth != 0
-        if truth.ndim == 1 and np.count_nonzero(may_be_case) < _FEW_CASES * len(truth):
+        is_large = max(weight.size, self.score.size) >= _LONG_ROW
+        if is_large and truth.ndim == 1 and np.count_nonzero(may_be_case) < _FEW_CASES * len(truth):
             cases = np.flatnonzero(may_be_case)
             events = weight.take(cases, axis=-1) * truth[cases]
             tp = Flags(self.score.take(cases, axis=-1), self.cuts).sums(events)

@@ -12,7 +12,7 @@ from netgain.core.net_benefit import Decisions, net_benefit, thresholds_passed
 from netgain.core.streams import stream
 from netgain.evaluation.estimate import tidy
 from netgain.evaluation.evaluate import evaluate
-from netgain.evaluation.resamples import bootstrap
+from netgain.evaluation.resamples import Resamples, bootstrap
 from netgain.evaluation.scores import Scores
 from netgain.evaluation.scoring import Role, Scoring
 from netgain.evaluation.verdicts import decision_counts
@@ -92,8 +92,9 @@ class DecisionCurves:
             halves.append({**shared, "net_benefit": value, **band, "standardised": ratio(value, best), **corrected})
         columns = {key: np.concatenate([half[key] for half in halves]) for key in halves[0]}
         columns |= {key: np.concatenate([values, values]) for key, values in counts.items()}
+        columns |= {key: np.full(2 * len(self.thresholds), size) for key, size in scores.sizes.items()}
         policies = _POLICY_LABELS.repeat(len(self.thresholds))
-        return pd.DataFrame({"policy": policies, "strategy": name, **columns, **scores.sizes}, copy=False)
+        return pd.DataFrame({"policy": policies, "strategy": name, **columns}, copy=False)
 
     def differences(self, pairs: Sequence[Sequence[str]]) -> pd.DataFrame:
         """The model's net benefit less the base's, with a band from resamples that both share."""
@@ -114,8 +115,12 @@ class DecisionCurves:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS["decision_difference"])
 
     def _scores(self, *names: str) -> Scores:
-        cells = self._merged(names) if self.resamples else self._as_they_are(names)
-        resamples = bootstrap(cells, self.resamples, stream(self.seed, "decision", *names), stratify=self.stratify)
+        resamples: Resamples = ()
+        if self.resamples:
+            cells = self._merged(names)
+            resamples = bootstrap(cells, self.resamples, stream(self.seed, "decision", *names), stratify=self.stratify)
+        else:
+            cells = self._as_they_are(names)
         predictors = {name: RiskColumn(name) for name in names}
         return Scores(evaluate(cells, predictors, resamples, [self._by_policy], by_subgroup=False))
 

@@ -16,7 +16,6 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, BinaryIO, Self
 
-import numpy as np
 import pandas as pd
 
 from netgain.core.threads import THREADS
@@ -34,7 +33,6 @@ from netgain.tables.table import Table
 from netgain.tables.writer import read_result, table_bytes
 
 log = logging.getLogger("netgain")
-_ALLOCATOR_BLOCK = 4_000_000
 
 
 class Step:
@@ -62,9 +60,6 @@ class Step:
         THREADS.set(job.threads)
 
     def __enter__(self) -> Self:
-        # Once it has freed a block this large, glibc keeps smaller ones for reuse. Otherwise every batch of a
-        # calculation maps and zeroes fresh pages, which can double its time.
-        np.empty(_ALLOCATOR_BLOCK)
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:

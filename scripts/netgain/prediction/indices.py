@@ -74,20 +74,32 @@ def concordance(weights: Floats, level: Ints, logit: Floats) -> tuple[Floats, Fl
     return ratio(lead, pairs), pairs
 
 
-def rank_indices(level: Ints, logit: Floats) -> dict[str, float]:
-    """c, Dxy, Goodman and Kruskal's gamma and Kendall's tau-a, for `logit` in ascending order."""
-    n = len(level)
-    starts = tie_starts(logit)
-    dxy, pairs = (float(value[0]) for value in concordance(np.ones((1, n)), level, logit))
-    sizes = np.diff(starts, append=n)
-    cells = np.unique(np.repeat(starts, sizes) + n * level, return_counts=True)[1] if len(starts) < n else sizes
-    untied = pairs - (sizes @ sizes - cells @ cells) / 2
+def rank_indices(counts: Floats, level: Ints, logit: Floats) -> dict[str, float]:
+    """c, Dxy, Goodman and Kruskal's gamma and Kendall's tau-a, for cells in ascending order of `logit`."""
+    n = counts.sum()
+    dxy, pairs = (float(value[0]) for value in concordance(counts[None], level, logit))
+    untied = pairs - _tied_pairs(counts, level, logit)
     return {
         "c": (1 + dxy) / 2,
         "dxy": dxy,
         "gamma": dxy * pairs / untied if untied else np.nan,
         "tau_a": dxy * pairs / (n * (n - 1) / 2),
     }
+
+
+def _tied_pairs(counts: Floats, level: Ints, logit: Floats) -> float:
+    """The pairs of rows that have one logit and different outcomes.
+
+    A run of n tied rows, of which n_j are at level j, has (n^2 - the sum of n_j^2) / 2 such pairs.
+    """
+    tied = np.diff(logit) <= TIE
+    if not tied.any():
+        return 0.0
+    cells = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
+    run = tied_ranks(np.arange(len(cells)), logit[cells])
+    sizes = np.bincount(run, counts[cells])
+    sizes_by_level = np.bincount(pd.factorize(run + len(logit) * level[cells])[0], counts[cells])
+    return float(sizes @ sizes - sizes_by_level @ sizes_by_level) / 2
 
 
 def model_null_deviance(model: Model) -> float:
@@ -141,13 +153,17 @@ def fit_indices(model: Model) -> dict[str, object]:
 
 
 def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
-    outcome = model.sample.outcome
+    cells = model.sample.cells
+    outcome = cells.outcome
     assert isinstance(outcome, Ordinal)
     n = len(model.sample)
-    effective = n * (1 - np.sum((np.bincount(outcome.level) / n) ** 3))
-    logit, order = sort_with_order(model.logit)
+    effective = n * (1 - np.sum((np.bincount(outcome.level, cells.counts) / n) ** 3))
+    logit, order = sort_with_order(model.cell_logit)
+    counts = cells.counts.take(order)
+    level = outcome.level.take(order)
     risk = Risks.from_logit(logit).risk[0]
-    gini = gini_weights(np.ones(n))
+    above_lowest = risk - risk[0]
+    gini = gini_weights(counts)
     g = gini @ (logit - logit[0])
     return {
         "r2_n": -np.expm1(-lr / n),
@@ -155,12 +171,12 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
         "n_effective": effective,
         "r2_effective": -np.expm1(-lr / effective),
         "r2_effective_adjusted": -np.expm1(-max(lr - model.df, 0) / effective),
-        "brier": np.mean((risk - outcome.event[order]) ** 2),
-        **rank_indices(outcome.level[order], logit),
+        "brier": counts @ (risk - (level >= outcome.cut)) ** 2 / n,
+        **rank_indices(counts, level, logit),
         "g": g,
         "gr": np.exp(g) if g < 700 else np.nan,
-        "gp": gini @ (risk - risk[0]),
-        "risk_variance": np.var(risk - risk[0], ddof=1),
+        "gp": gini @ above_lowest,
+        "risk_variance": counts @ (above_lowest - counts @ above_lowest / n) ** 2 / (n - 1),
     }
 
 

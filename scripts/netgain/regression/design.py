@@ -59,7 +59,7 @@ class Encoding:
     knots: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         if self.levels:
             return [f"{self.term.variable}={level}" for level in self.levels[1:]]

@@ -28,7 +28,9 @@ class Trials:
     def of(cls, level: Ints) -> Self:
         cuts = int(level.max())
         # A row has up to two trials: it passed the cut below its level, and failed the cut above.
-        row, failed = np.divmod(np.flatnonzero(np.column_stack([level > 0, level < cuts])), 2)
+        place = np.flatnonzero(np.column_stack([level > 0, level < cuts]))
+        row = place // 2
+        failed = place - 2 * row
         return cls(level, cuts, row, level[row] - 1 + failed, 1.0 - 2 * failed)
 
     def weights(self, weights: Floats) -> Floats:
@@ -41,8 +43,6 @@ class Trials:
 
     def totals(self, weights: Floats) -> Floats:
         """(..., levels) sums of the rows' weights."""
-        if weights.ndim == 1:
-            return np.bincount(self.level, weights, self.cuts + 1).astype(float)
         return np.stack([weights @ (self.level == j).astype(float) for j in range(self.cuts + 1)], axis=-1)
 
     def signed(self, x: Floats, centre: Floats, basis: Floats) -> Floats:
@@ -144,18 +144,19 @@ def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Deriva
     n exp(-gap) / (1 - exp(-gap)), and its curvature is that slope over 1 - exp(-gap). `totals` is (fits, levels).
     """
     value, gradient, information = derivatives
-    for upper in range(1, totals.shape[1] - 1):
-        lower = upper - 1
-        count = totals[:, upper]
-        gap = theta[:, lower] - theta[:, upper]
-        value[gap <= 0] = -np.inf
-        gap = np.where(gap > 0, gap, 1.0)
-        inside = -np.expm1(-gap)
-        slope = count * np.exp(-gap) / inside
-        value += count * np.log(inside)
-        both = slice(lower, upper + 1)
-        gradient[:, both] += slope[:, None] * [1, -1]
-        information[:, both, both] += (slope / inside)[:, None, None] * [[1, -1], [-1, 1]]
+    cuts = totals.shape[1] - 1
+    if cuts == 1:
+        return derivatives
+    count = totals[:, 1:-1]
+    to_gaps = np.eye(cuts - 1, cuts) - np.eye(cuts - 1, cuts, 1)  # each intercept less the next
+    gap = theta[:, : cuts - 1] - theta[:, 1:cuts]
+    value[(gap <= 0).any(axis=1)] = -np.inf
+    gap = np.where(gap > 0, gap, 1.0)
+    inside = -np.expm1(-gap)
+    slope = count * np.exp(-gap) / inside
+    value += np.vecdot(count, np.log(inside))
+    gradient[:, :cuts] += slope @ to_gaps
+    information[:, :cuts, :cuts] += (to_gaps.T * (slope / inside)[:, None, :]) @ to_gaps
     return value, gradient, information
 
 

@@ -63,9 +63,9 @@ def _quantile_knots(x: Floats, values: Floats, sizes: np.ndarray, count: int) ->
         return np.unique([*fixed, np.median(rest)])
     levels = np.array([0.5, 1 - outer]) if free == 2 else np.linspace(outer, 1 - outer, free)
     knots = sorted_quantiles(rest, levels)
-    if len(np.unique(knots)) < min(free, 3):
+    if len(set(knots)) < min(free, 3):
         knots = sorted_quantiles(rest, np.linspace(outer, 1 - outer, 2 * free))
-        if not fixed and len(np.unique(knots)) < 3:
+        if not fixed and len(set(knots)) < 3:
             return np.unique(knots)
     if 5 <= len(rest) < 100:
         if not low:

@@ -37,7 +37,9 @@ def _triangle(x: Floats, centre: Floats, share: Floats) -> Floats:
 
     def blocks() -> Iterator[Floats]:
         for rows in batches(len(x), min(size, 25)):
-            yield (x[rows] - centre) * np.sqrt(share[rows])[:, None]
+            block = x[rows] - centre
+            block *= np.sqrt(share[rows])[:, None]
+            yield block
 
     with np.errstate(all="ignore"):
         covariance = sum((block.T @ block for block in blocks()), np.zeros((size, size)))

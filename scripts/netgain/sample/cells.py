@@ -5,9 +5,10 @@ fall in the same cells. A million admissions with seven yes/no predictors are a 
 speed comes from. The order makes every result independent of the file's row order, and of the patients' ids.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self, TypeVar
 
 import numpy as np
@@ -22,7 +23,7 @@ from netgain.outcomes.risks import Risks
 
 Result = TypeVar("Result")
 _GLANCE = 500  # the values looked at to judge whether most differ
-_FEW_STEPS = 20_000  # whole numbers within this range serve as their own codes
+_SMALL = 20_000
 _MANY_CELLS = 20_000  # from here on, transposing a batch costs more than taking its resamples singly
 
 
@@ -132,9 +133,9 @@ class Cells:
         merge: bool = True,
     ) -> Self:
         """Merge the equal rows. `patient` numbers them from 0. With `merge` false, every row stays a cell."""
-        subgroups = pd.DataFrame(index=data.index) if subgroups is None else subgroups
-        columns = [frame[name] for frame in (data, subgroups) for name in sorted(frame.columns)]
-        cell = _ranks([outcome.strata, *outcome.content(), *columns])
+        frames = [data] if subgroups is None else [data, subgroups]
+        columns = (frame[name] for frame in frames for name in sorted(frame.columns.tolist()))
+        cell = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
         kind = None if patient is None or patient.max() + 1 == len(patient) else _kinds(cell, patient)
         if not merge:
             ties = [] if patient is None or kind is None else [patient, kind[patient]]
@@ -148,7 +149,7 @@ class Cells:
         else:
             patients = _patients(cell, patient, kind if merge else _kinds(cell, patient))
         data = _rows_of(data, first)
-        subgroups = _rows_of(subgroups, first)
+        subgroups = pd.DataFrame(index=data.index) if subgroups is None else _rows_of(subgroups, first)
         return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell)
 
     def __len__(self) -> int:
@@ -189,18 +190,19 @@ def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return taken
 
 
-def _ranks(columns: Sequence[np.ndarray | pd.Series]) -> Ints:
+def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> Ints:
     """Each row's rank among the distinct rows, sorted column by column. A change of units changes no rank."""
-    rank = np.zeros(len(columns[0]), dtype=np.int64)
+    rank = np.zeros(rows, dtype=np.int64)
     size = 1
     for column in columns:
         codes, distinct = value_codes(column)
-        rank = rank * distinct + codes
+        rank *= distinct
+        rank += codes
         size *= distinct
         # Every row may well be distinct by now, and ranks must not overflow.
-        if distinct >= len(rank) or size >= min(len(rank) ** 2, 2**40):
+        if distinct >= rows or size >= min(rows**2, 2**40):
             rank, size = _dense(rank)
-            if size == len(rank):
+            if size == rows:
                 return rank
     return _dense(rank)[0]
 
@@ -210,11 +212,14 @@ def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
     if not pd.api.types.is_numeric_dtype(column):
         codes, distinct = pd.factorize(column, sort=True, use_na_sentinel=False)
         return codes, len(distinct)
-    values = np.asarray(column, dtype=float)
-    if values[0].is_integer() and np.ptp(values) < _FEW_STEPS:
-        steps = values - values.min()
-        if np.array_equal(codes := steps.astype(np.int64), steps):
-            return codes, int(codes.max()) + 1  # yes/no columns and small counts are their own codes
+    values = np.asarray(column, dtype=None if column.dtype == np.int64 else float)
+    lowest = values.min()
+    highest = values.max()
+    # Yes/no columns and small counts are their own codes.
+    if lowest > -_SMALL and highest < _SMALL:
+        whole = values.astype(np.int64, copy=False)
+        if whole is values or np.array_equal(whole, values):
+            return whole - int(lowest), int(highest) - int(lowest) + 1
     return _dense(values)
 
 

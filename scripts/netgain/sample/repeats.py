@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from netgain.core.arrays import Floats
 from netgain.errors import listing
 from netgain.sample.cells import Cells, value_codes
 
@@ -35,19 +34,21 @@ def repeat_warnings(cells: Cells, likely_ids: Sequence[str], risk_columns: Seque
     """For a sample without a patient column. `likely_ids` are the unused columns that look like one."""
     if likely_ids:
         yield f"The unused column {listing(map(repr, likely_ids))} looks like an id that repeats. {_REMEDY}"
-    elif _more_copies_than_chance([own for name, own in cells.data.items() if name not in risk_columns], cells.counts):
+    elif _more_copies_than_chance(cells, risk_columns):
         yield f"Many rows repeat another exactly, far more than by chance. {_REMEDY}"
 
 
-def _more_copies_than_chance(columns: Sequence[pd.Series], counts: Floats) -> bool:
+def _more_copies_than_chance(cells: Cells, risk_columns: Sequence[str]) -> bool:
     """Rows of a few yes/no columns repeat anyway, so copies count only beside a measurement, and against chance."""
+    counts = cells.counts
     rows = counts.sum()
-    if not columns or rows - len(counts) < _SHARE_OF_COPIES * rows:
+    if rows - len(counts) < _SHARE_OF_COPIES * rows:
         return False
+    columns = [column for name, column in cells.data.items() if name not in risk_columns]
     # Two rows agree in a column with the chance sum(share^2). Columns are seldom independent, so only the three
     # most varied are multiplied, which errs towards silence.
     step = len(counts) // _GLANCE + 1
     varied = sorted(columns, key=lambda column: -len(column.array[::step].unique()))[:3]
     chances = sorted(np.sum((np.bincount(value_codes(column)[0], counts) / rows) ** 2) for column in varied)
     agreeing_pairs = counts @ (counts - 1) / (rows * (rows - 1))
-    return bool(chances[0] < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * np.prod(chances))
+    return bool(chances and chances[0] < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * np.prod(chances))

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from netgain.core.arrays import Bools, Ints
 from netgain.errors import InputError, listing
@@ -64,7 +65,7 @@ class Sample:
         frame = rows.values
         stated = {**coding.levels, **rows.levels}
         coding = replace(coding, outcome_levels=stated.pop(coding.outcome, coding.outcome_levels), levels=stated)
-        complete = coding.imputing.usable(frame) if coding.imputing else frame.notna().all(axis=1).to_numpy()
+        complete = coding.imputing.usable(frame) if coding.imputing else frame.notna().to_numpy().all(axis=1)
         used = frame if complete.all() else frame[complete]
         if used.empty:
             raise InputError(f"No row is complete. Leave out {frame.count().idxmin()!r}, which has the fewest values.")
@@ -220,8 +221,8 @@ def _subgroups(columns: pd.DataFrame, levels: Levels) -> pd.DataFrame:
 
 
 def _rare_levels(used: pd.DataFrame, listed: Levels) -> Iterator[str]:
-    for name, column in used.items():
-        if name not in listed and not is_numeric(column) and _fewest_rows(column) < _FEW_ROWS:
+    for name, kind in used.dtypes.items():
+        if name not in listed and not is_numeric_dtype(kind) and _fewest_rows(used[name]) < _FEW_ROWS:
             yield f"{name!r} has a level with very few rows. Check it for a misspelling, or merge it with another."
 
 
