@@ -18,21 +18,19 @@ _METRES_PER_INCH = 0.0254
 _SCREEN_COPY = b"scRN"
 _LARGE = 100_000  # bytes
 _SCREEN_PIXELS = 1100
+_BAND = 32  # rows
 _DESCRIPTION = b"Description" + bytes(5)  # uncompressed, and of no stated language
 
 
 def png_bytes(rgba: NDArray[np.uint8], dpi: float, description: str) -> bytes:
     """An opaque image (height, width, 4) as 8-bit RGB, with its resolution and a `Description`."""
     height, width, _ = rgba.shape
-    rgb = np.frombuffer(Image.fromarray(rgba).tobytes("raw", "RGB"), dtype=np.uint8)
-    rows = np.zeros((height, 1 + 3 * width), dtype=np.uint8)  # each opens with its filter: 0, for none
-    rows[:, 1:] = rgb.reshape(height, -1)
     per_metre = round(dpi / _METRES_PER_INCH)
     chunks = {
         b"IHDR": struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),  # 8 bits, RGB, and the standard methods
         b"pHYs": struct.pack(">IIB", per_metre, per_metre, 1),
         b"iTXt": _DESCRIPTION + description.encode(),
-        b"IDAT": zlib_ng.compress(rows.data, 2),
+        b"IDAT": _compressed(rgba),
     }
     if len(chunks[b"IDAT"]) > _LARGE:
         chunks[_SCREEN_COPY] = _screen_copy(rgba)
@@ -49,6 +47,19 @@ def for_screen(png: bytes) -> tuple[bytes, str]:
         chunks[kind] = png[start + 8 : start + 8 + size]
         start += size + 12  # the size, the kind and the checksum take 4 bytes each
     return chunks.get(_SCREEN_COPY, png), chunks.get(b"iTXt", b"").removeprefix(_DESCRIPTION).decode()
+
+
+def _compressed(rgba: NDArray[np.uint8]) -> bytes:
+    """A few rows at a time, which stay in the processor's cache."""
+    height, width, _ = rgba.shape
+    stream = zlib_ng.compressobj(2)
+    rows = np.zeros((_BAND, 1 + 3 * width), dtype=np.uint8)  # each opens with its filter: 0, for none
+    parts = []
+    for top in range(0, height, _BAND):
+        band = Image.fromarray(rgba[top : top + _BAND])
+        rows[: band.height, 1:] = np.frombuffer(band.tobytes("raw", "RGB"), dtype=np.uint8).reshape(band.height, -1)
+        parts.append(stream.compress(rows[: band.height].data))
+    return b"".join([*parts, stream.flush()])
 
 
 def _screen_copy(rgba: NDArray[np.uint8]) -> bytes:

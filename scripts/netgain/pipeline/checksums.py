@@ -4,6 +4,7 @@ A program can set a file's time of modification back, but not its time of change
 """
 
 import json
+import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,7 +15,7 @@ from netgain.files import sha256, write_whole
 _KEPT = Path("work/checksums.json")
 # Some file systems count time in steps of two seconds. A younger file could change again without showing it.
 _SETTLED_NS = 2_100_000_000
-# By path: the file's inode, size and two times as one text, and its checksum.
+# By path: the file's version, and its checksum.
 _known: dict[str, list[str]] = {}
 
 
@@ -30,13 +31,18 @@ def checksum(path: str) -> str | None:
         return None
     now = time.time_ns()
     status = Path(path).stat()
-    version = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    version = version_of(status)
     if (earlier := _known.get(path)) and earlier[0] == version:
         return earlier[1]
     found = sha256(path)
     if now - max(status.st_mtime_ns, status.st_ctime_ns) > _SETTLED_NS:
         _known[path] = [version, found]
     return found
+
+
+def version_of(status: os.stat_result) -> str:
+    """What changes when a file does: its inode, size and two times."""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def recall() -> None:

@@ -3,26 +3,32 @@
 Snakemake would give each script a new interpreter, by a shell command that does not quote the interpreter's path.
 """
 
+import os
 import subprocess
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
+from snakemake.io import _IOFile
 from snakemake.iocontainers import Snakemake
 from snakemake.script import PythonScript
 
-from netgain.pipeline.checksums import checksums
+from netgain.pipeline.checksums import checksums, version_of
 from netgain.pipeline.receipts import write_receipt
 from netgain.pipeline.settings import FOLDER
 from netgain.pipeline.workers import FORKS, run_script
 
 _EXECUTE_SCRIPT = PythonScript.execute_script
 _STORE_PARAMS = Snakemake._safely_store_params
+_FILE_CHECKSUM = _IOFile.checksum
+# Snakemake's own checksums, by a file's path and version and the arguments that they were asked for with.
+_file_checksums: dict[tuple[object, ...], str | None] = {}
 
 
 def take_over_scripts() -> None:
     """From now on, start our scripts ourselves, and leave a receipt for each that succeeds."""
     PythonScript.execute_script = _execute_script
     Snakemake._safely_store_params = _store_params
+    _IOFile.checksum = _file_checksum
 
 
 def hasten_local_run(workflow: Any) -> None:
@@ -52,6 +58,16 @@ def _store_params(job: Any, params: Any) -> None:
     else:
         job._params_store = params
         job._params_types = {}
+
+
+async def _file_checksum(file: Any, *arguments: Any, **options: Any) -> str | None:
+    """When a job ends, Snakemake would read all its inputs again for each of its outputs."""
+    if options or file.is_storage or not os.path.isfile(file):
+        return await _FILE_CHECKSUM(file, *arguments, **options)
+    asked = (str(file), version_of(os.stat(file)), *arguments)
+    if asked not in _file_checksums:
+        _file_checksums[asked] = await _FILE_CHECKSUM(file, *arguments)
+    return _file_checksums[asked]
 
 
 def _benchmark(pid: int, record: object) -> AbstractContextManager[object]:
