@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import matplotlib as mpl
@@ -69,9 +70,19 @@ def _png(canvas: Canvas, described: str) -> bytes:
 
 
 def _vector(figure: Figure, kind: str) -> bytes:
+    if kind == "pdf":
+        _embed_outlines_only()
     out = io.BytesIO()
     figure.savefig(out, format=kind, dpi=figure.dpi, **_OPTIONS[kind])
     return out.getvalue()
+
+
+@cache
+def _embed_outlines_only() -> None:
+    """A PDF's text is already set, so it needs none of its font's tables for setting text. They are slow to cut down."""
+    from fontTools.subset import Options
+
+    getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
 
 
 def png_resolution(png: bytes) -> float | None:
