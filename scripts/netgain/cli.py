@@ -10,6 +10,7 @@ import io
 import math
 import shlex
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import NoReturn
 
@@ -39,7 +40,7 @@ def main() -> None:
 
 def run(arguments: list[str]) -> NoReturn:
     """Run the workflow in the current folder."""
-    if not {"-n", "--dry-run"}.intersection(arguments):
+    if _expects_jobs(arguments):
         FORKS.prepare(COMMON_MODULES)  # it imports those while this process imports Snakemake
     gc.disable()  # imports make many objects and next to no garbage
     from netgain.pipeline.launch import launch
@@ -51,6 +52,19 @@ def run(arguments: list[str]) -> NoReturn:
         succeeded = launch(arguments, ROOT)
     gc.freeze()  # Python would otherwise sift all of Snakemake's objects as it ends
     sys.exit(0 if succeeded else 1)
+
+
+def _expects_jobs(arguments: list[str]) -> bool:
+    """A guess, which decides only how early the worker starts: not for a dry run, nor if the report looks current."""
+    if {"-n", "--dry-run"}.intersection(arguments):
+        return False
+    if any(argument.startswith(("--config", "--force")) for argument in arguments):
+        return True
+    try:
+        finished = Path("results/report.html").stat().st_mtime
+        return any(path.stat().st_ctime > finished for path in chain(CONFIG.parent.glob("*"), Path("data").rglob("*")))
+    except OSError:
+        return True
 
 
 def init(options: argparse.Namespace) -> None:

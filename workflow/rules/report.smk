@@ -25,7 +25,7 @@ rule report:
     """The answer, with its figures, tables, cautions and methods, on one page."""
     input:
         settings=settings("report", sections=PUBLISHED, labels=CONFIG["labels"]),
-        manifest=rules.manifest.output.manifest,
+        manifest=copies("results/manifest.csv"),
         files=published_files(),
         policy=REPORT_POLICY,
     output:

@@ -7,7 +7,8 @@ files and a fingerprint of the code. This module says what the files hold, and `
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -72,15 +73,17 @@ class SettingsFiles:
     def _code(self) -> dict[str, Any]:
         digest = hashlib.sha256()
         for folder in (Path(netgain.__file__).parent, Path(self._config["derived"]["root"], "scripts/steps")):
-            sources = {path.relative_to(folder): path for path in folder.rglob("*.*") if _is_source(path)}
-            for name in sorted(sources, key=Path.as_posix):
-                if name.parts[0] != "bundle":
-                    digest.update(name.as_posix().encode() + sources[name].read_bytes())
+            for name in sorted(_sources(folder)):
+                digest.update(name.encode() + Path(folder, name).read_bytes())
         return {"library": digest.hexdigest(), "versions": {name: version(name) for name in _PACKAGES}}
 
 
-def _is_source(path: Path) -> bool:
-    return path.suffix in (".py", ".j2", ".js", ".css", ".md")
+def _sources(folder: Path) -> Iterator[str]:
+    """The files of code in a folder, by their paths within it."""
+    for place, folders, files in os.walk(folder):
+        folders[:] = set(folders) - {"__pycache__", "bundle"}
+        prefix = "".join(f"{part}/" for part in Path(place).relative_to(folder).parts)
+        yield from (prefix + name for name in files if name.endswith((".py", ".j2", ".js", ".css", ".md")))
 
 
 def _in_one_order(value: Any, key: object = None) -> Any:
