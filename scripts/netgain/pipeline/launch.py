@@ -3,27 +3,38 @@
 import io
 import os
 import re
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from contextlib import redirect_stderr
 from pathlib import Path
+from types import ModuleType
 
 from snakemake.cli import args_to_api, parse_args
 from snakemake.utils import available_cpu_count
 from snakemake_interface_common.exceptions import WorkflowError
+from snakemake_interface_report_plugins.registry import ReportPluginRegistry
 
 from netgain.config.load import read_yaml
 from netgain.errors import VERBOSE, InputError
 from netgain.pipeline.folder import check_writable
 
 _CONFIG_FILES = (".yaml", ".yml", ".json")
+_REPORT_WRITER = "snakemake.report"
 
 
 def launch(arguments: Sequence[str], root: Path) -> bool:
     """Did it succeed? `arguments` are Snakemake's, but `--verbose` asks for its ordinary output, not for debugging."""
     if "--verbose" in arguments:
         os.environ[VERBOSE] = "1"
-    parser, options = _parsed([f"--snakefile={root / 'Snakefile'}", *(a for a in arguments if a != "--verbose")])
+    arguments = [f"--snakefile={root / 'Snakefile'}", *(a for a in arguments if a != "--verbose")]
+    deferred = not any(argument.startswith(("--report", "--help", "-h")) for argument in arguments)
+    if deferred:
+        _defer_snakemakes_report()
+    parser, options = _parsed(arguments)
+    if deferred and (options.report or options.reporter):  # a profile asks for it
+        ReportPluginRegistry().collect_plugins()
+        parser, options = _parsed(arguments)
     free_targets(options)
     for path in options.configfile or ():
         read_yaml(path)  # Snakemake would read it first, and give a traceback
@@ -32,6 +43,14 @@ def launch(arguments: Sequence[str], root: Path) -> bool:
     if options.cores is None and options.jobs is None and options.executor in (None, "local"):
         options.cores = available_cpu_count()
     return bool(args_to_api(options, parser))
+
+
+def _defer_snakemakes_report() -> None:
+    """Snakemake imports the writer of its own `--report` to list that one's options, and does without if it cannot."""
+    if _REPORT_WRITER not in sys.modules:
+        sys.modules[_REPORT_WRITER] = ModuleType(_REPORT_WRITER)
+        ReportPluginRegistry()
+        del sys.modules[_REPORT_WRITER]
 
 
 def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:
