@@ -83,6 +83,13 @@ def test_snakemakes_report_holds_the_shared_results_and_not_the_exact_ones(first
         assert (study.folder / "work/exact" / name).read_bytes() not in held
 
 
+def test_a_profile_can_ask_for_snakemakes_report(first_run, tmp_path):
+    study, _ = first_run
+    (tmp_path / "config.yaml").write_text(f"report: {tmp_path / 'made.html'}")
+    study.run("--profile", str(tmp_path))
+    assert "decision_curve.png" in (tmp_path / "made.html").read_text(encoding="utf-8")
+
+
 def test_a_failure_ends_with_our_one_line(study):
     export().assign(event="perhaps").to_csv(study.folder / "e.csv", index=False)
     study.configure(CONFIG)

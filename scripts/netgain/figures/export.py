@@ -79,7 +79,7 @@ def _vector(figure: Figure, kind: str) -> bytes:
 
 @cache
 def _embed_outlines_only() -> None:
-    """A PDF's text is already set, so it needs none of its font's tables for setting text. They are slow to cut down."""
+    """A PDF's text is already set, so its font needs no tables for setting text. They are slow to cut down."""
     from fontTools.subset import Options
 
     getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])

@@ -19,11 +19,11 @@ def remember_ticks(figure: Figure) -> None:
 
 
 def _until_moved(axis: Axis, method: Callable[..., Any]) -> Callable[..., Any]:
-    """`method`, giving its latest answer again while the axis has the same place and limits."""
-    latest: dict[tuple[float, ...], Any] = {}
+    """`method`, giving its latest answer again while the axis has the same canvas, place and limits."""
+    latest: dict[tuple[object, ...], Any] = {}
 
     def remembered(*arguments: Any, **options: Any) -> Any:
-        place = (*axis.axes.bbox.bounds, *axis.get_view_interval())
+        place = (axis.figure.canvas, *axis.axes.bbox.bounds, *axis.get_view_interval())
         if place not in latest:
             latest.clear()
             latest[place] = method(*arguments, **options)

@@ -65,7 +65,7 @@ class Sample:
         frame = rows.values
         stated = {**coding.levels, **rows.levels}
         coding = replace(coding, outcome_levels=stated.pop(coding.outcome, coding.outcome_levels), levels=stated)
-        complete = coding.imputing.usable(frame) if coding.imputing else frame.notna().to_numpy().all(axis=1)
+        complete = coding.imputing.usable(frame) if coding.imputing else np.all(frame.notna().to_numpy(), axis=1)
         used = frame if complete.all() else frame[complete]
         if used.empty:
             raise InputError(f"No row is complete. Leave out {frame.count().idxmin()!r}, which has the fewest values.")

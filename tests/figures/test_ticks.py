@@ -1,0 +1,22 @@
+from netgain.figures import export
+from netgain.figures.style import log_axis, panels
+
+
+def crowded():
+    """The layout squeezes these panels, so their ticks are chosen anew."""
+    figure, (plain, logarithmic, image) = panels(1, 3, height=0.25)
+    plain.plot([0, 90], [-3000, 17])
+    plain.set_ylabel("A label\n" * 6)
+    logarithmic.plot([0.02, 30], [0, 1])
+    log_axis(logarithmic, "x")
+    figure.colorbar(image.imshow([[0, 1], [2, 7]]))
+    return figure
+
+
+def test_remembering_ticks_changes_no_byte_in_any_format(monkeypatch):
+    def files():
+        return export.render(crowded, ["png", "svg", "pdf"], width_in=5, dpi=100)
+
+    remembered = files()
+    monkeypatch.setattr(export, "remember_ticks", lambda _: None)
+    assert files() == remembered
