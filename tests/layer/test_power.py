@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import norm
 
-from layer.whole_studies import CASES, blood_test, observed_power
+from layer.whole_studies import CASES, blood_test, observed_power, rare_outcome
 from netgain.analyses.layer.plan import power_variants
 from netgain.analyses.layer.power import size_needed
 from netgain.analyses.layer.report_power import answer
@@ -19,6 +19,14 @@ def test_power_is_that_of_whole_studies_whose_intervals_cover_the_predicted_gain
     assert (np.abs(expected - observed) < 3 * np.sqrt(expected * (1 - expected) / count)).all(axis=None)
     predicted = studies["threshold"].map(case.predicted(tmp_path))
     assert predicted.between(studies["lower"], studies["upper"]).mean() > 0.86
+
+
+def test_power_allows_for_the_verdicts_that_few_cases_withhold(tmp_path):
+    """Against 1,600 whole studies of each size. Without the score test and `no_target`, both are over 6 points off."""
+    power = rare_outcome((1000, 4000)).power(tmp_path)
+    # Three standard errors of those studies.
+    assert power.loc[(0.05, 1000), "power_gain"] == pytest.approx(0.125, abs=0.025)
+    assert power.loc[(0.2, 4000), "power_worthwhile"] == pytest.approx(0.041, abs=0.015)
 
 
 def test_a_large_study_has_the_power_of_a_test_of_the_mean_gain(tmp_path):

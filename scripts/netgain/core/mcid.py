@@ -9,7 +9,7 @@ from netgain.core.net_benefit import Decisions
 
 NO_TARGET = "no_target"
 _SHARE_OF_PERFECT = 0.5
-_FEWEST_FOUND = 5
+FEWEST_FOUND = 5
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Mcid:
         A share of next to no cases is next to 0, and any gain at all would pass for one that matters.
         """
         rule = self.rule(self.of(decisions), decisions.perfect_gain)
-        found_few = np.round(decisions.tp * rows, 6) < _FEWEST_FOUND
+        found_few = np.round(decisions.tp * rows, 6) < FEWEST_FOUND
         return np.where((rule == "fraction") & found_few, NO_TARGET, rule)
 
     def rule(self, mcid: Floats, perfect_gain: Floats) -> np.ndarray:

@@ -21,7 +21,7 @@ ADDED_VALUE_COLUMNS = [
     *["base", "model", "subgroup", "level", "threshold", "estimate", "optimism", "corrected", "lower", "upper"],
     *["harm", "mcid", "tests_per_case", "evpi", "verdict", "perfect_gain", "mcid_rule", "direction"],
 ]
-_FEW = 10
+FEW_OUTCOMES = 10
 _UNSEEN = 3  # the rule of three: what no row of a sample shows, up to 3 rows of the next one may
 
 
@@ -149,7 +149,7 @@ def _allowing_for_few(gain: dict[str, Floats], changed: Bools, scores: Scores, s
     return gain | {"lower": lower, "upper": upper}
 
 
-def has_few_outcomes(scores: Scores, within: Bools, fewest: int = _FEW) -> Bools:
+def has_few_outcomes(scores: Scores, within: Bools, fewest: int = FEW_OUTCOMES) -> Bools:
     """For each column of `within` (cells, k): did under `fewest` patients have the event there, or so few not?
 
     An interval from the spread of so few is too narrow to go by. A row that was lost to follow-up counts as neither.

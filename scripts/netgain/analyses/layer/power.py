@@ -95,7 +95,9 @@ def _questions(
         gain_in_cells = ((ceiling >= cut) - flagged) @ (limit.mass[1] - odds * limit.mass[0])
         gain_in_cells += flagged @ limit.imbalance / (1 - threshold)
         mcid_in_cells = (part[flagged].T * limit.mass).sum()
-        questions.append(Question(threshold, part, gain[index] - gain_in_cells, mcid[index] - mcid_in_cells))
+        gain_error = gain[index] - gain_in_cells
+        mcid_error = mcid[index] - mcid_in_cells
+        questions.append(Question(threshold, part, gain_error, mcid_error, needs_cases=rules[index] == "fraction"))
     return questions
 
 

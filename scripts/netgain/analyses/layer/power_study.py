@@ -16,12 +16,14 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr, ndtri, pdtr
 
 from netgain.analyses.layer.power_limit import Limit
 from netgain.core.arrays import Floats
 from netgain.core.compiled import kernel
+from netgain.core.mcid import FEWEST_FOUND
 from netgain.core.net_benefit import cuts_at
+from netgain.evaluation.verdicts import FEW_OUTCOMES
 
 _NOTHING = 1e-10
 _NORMALS = ndtri((np.arange(100) + 0.5) / 100)[:, None, None]
@@ -41,12 +43,15 @@ class Question:
         the outcome.
     gain_error, mcid_error
         What the cells miss of the exact figures.
+    needs_cases
+        Whether the MCID is a share of the cases found, so that a study which finds hardly any has no target.
     """
 
     threshold: float
     mcid: Floats
     gain_error: float
     mcid_error: float
+    needs_cases: bool
 
     @property
     def benefit(self) -> Floats:
@@ -122,12 +127,22 @@ class DrawnStudies:
         # What a study averages over its admissions, by state and outcome.
         gain = np.outer(_CHANGE, benefit)
         over_mcid = gain - question.mcid[_BASE_FLAG]
-        found = [
-            self._beyond(sums, gain, benefit**2, shift, variance, n, z)[0],
-            *self._beyond(sums, over_mcid, benefit**2, shift - question.mcid_error, variance, n, z),
-            sums.gain[..., 0] + error,
-        ]
-        return np.stack(found, axis=-1)
+        estimate, excludes = self._intervals(sums, gain, benefit**2, shift, variance, n, z)
+        shows_gain = excludes * _passes_score_test(sums, estimate, -benefit[0], n, z)
+        estimate, excludes = self._intervals(sums, over_mcid, benefit**2, shift - question.mcid_error, variance, n, z)
+        # k admissions that each gain u have a standard error of about u sqrt(k), so it takes z^2 of them to show it.
+        above = excludes * (estimate > z**2 * np.abs(benefit).min() / n)
+        if question.needs_cases:
+            above *= 1 - pdtr(FEWEST_FOUND - 1, self._cases_found(sums, n))
+        below = excludes * (estimate < -_NOTHING)
+        chances = [own.mean(axis=0) for own in (shows_gain, above, below)]
+        return np.stack([*chances, sums.gain[..., 0] + error], axis=-1)
+
+    def _cases_found(self, sums: _Sums, n: Floats) -> Floats:
+        """(sizes, studies): how many cases the fitted clinical model can be expected to flag in its own study."""
+        share = sums.state_mass[..., 1] @ _BASE_FLAG
+        slopes = _BASE_FLAG @ sums.state_scores[..., 1, :]
+        return np.maximum(n * share + np.sqrt(n) * np.vecdot(slopes, self.own), 0)
 
     def _sums(self, question: Question, sizes: Floats) -> _Sums:
         """All the work that runs over cells, in single precision."""
@@ -177,10 +192,12 @@ class DrawnStudies:
         square = (refitted**2 - fixed**2 + unexplained[..., 1:]).mean(axis=-1) + explained[..., 0]
         return optimism, np.maximum(square - optimism**2, 0)
 
-    def _beyond(
+    def _intervals(
         self, sums: _Sums, values: Floats, squares: Floats, shift: Floats, variance: Floats, n: Floats, z: float
-    ) -> list[Floats]:
-        """The chances that the interval about the mean of `values` (states, 2), plus `shift`, is above 0, and below.
+    ) -> tuple[Floats, Floats]:
+        """Estimates of the mean of `values` (states, 2) plus `shift`, and the chance that each interval excludes 0.
+
+        Both are (100, sizes, studies), over even quantiles of the noise.
 
         Few admissions change their flag, so that mean is skewed. And the study's estimate of `variance` is itself a
         mean, of `squares` (2,) times how often a refit switches the admission. A chance lack of missed cases thus
@@ -202,9 +219,19 @@ class DrawnStudies:
         expected = variance + (np.vecdot(square_slopes, self.own) + shared * noise) / np.sqrt(n)
         # The interval excludes 0 if the estimated variance is under n (estimate / z)^2.
         excludes = ndtr((n * (estimate / z) ** 2 - expected) / np.sqrt(np.maximum(alone / n, _NOTHING**4)))
-        # k admissions that each gain u have a standard error of about u sqrt(k), so it takes z^2 of them to show it.
-        least = z**2 * np.sqrt(squares.min()) / n
-        return [(excludes * side).mean(axis=0) for side in (estimate > least, estimate < -_NOTHING)]
+        return estimate, excludes
+
+
+def _passes_score_test(sums: _Sums, estimate: Floats, odds: float, n: Floats, z: float) -> Floats:
+    """The chance that an estimate counts as a gain, where the analysis may ask a score test to agree.
+
+    It asks if few of the admissions that change their flag have the event, or few do not. For their share m, that
+    test's standard error is sqrt(m odds / n).
+    """
+    changed = np.abs(_CHANGE) @ sums.state_mass
+    is_not_asked = np.prod(1 - pdtr(FEW_OUTCOMES - 1, n[..., None] * changed.clip(0)), axis=-1)
+    agrees = estimate > z * np.sqrt(changed.sum(axis=-1).clip(0) * odds / n)
+    return np.where(agrees, 1, is_not_asked) * (estimate > z**2 * min(odds, 1) / n)
 
 
 @kernel
