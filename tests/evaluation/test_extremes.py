@@ -68,7 +68,7 @@ def test_an_uncorrected_net_benefit_is_shared_only_from_rounded_counts():
 
 @pytest.mark.parametrize("rare", ["a", "z"])
 @pytest.mark.parametrize("timed", [False, True])
-def test_a_separated_level_leaves_the_slope_elsewhere_as_the_other_rows_have_it(rare, timed):
+def test_a_separated_level_leaves_the_slope_elsewhere_as_the_other_rows_have_it(rare, timed, recwarn):
     rng = np.random.default_rng(1)
 
     def sample(rows):
@@ -90,6 +90,9 @@ def test_a_separated_level_leaves_the_slope_elsewhere_as_the_other_rows_have_it(
     same = measures.loc[["calibration_slope", "ici", *["cox_slope"] * timed]]
     assert same["all"].to_numpy() == pytest.approx(same["others"].to_numpy(), rel=1e-4)
     assert measures.loc["calibration_slope", "all"] == pytest.approx(1, abs=0.25)
+    if not timed:  # no line can mend a risk of 0 for a row with the event
+        assert set(found.tables["updating"]["sample"]) == {"others"}
+        assert sum("so it is not updated" in str(warning.message) for warning in recwarn) == 1
     # The level's events are still missed.
     assert measures.loc["oe_ratio", "all"] > measures.loc["oe_ratio", "others"]
     if not timed:

@@ -103,6 +103,12 @@ class Updating:
         return METHODS[int(self.table["chosen"].argmax())]
 
 
+def is_refuted(risks: Risks, cells: Cells) -> bool:
+    """Whether a separated model rules out what some row had. Then its deviance is infinite, and so is any line's."""
+    is_certain = risks.where_finite(np.ones(len(cells))) == 0
+    return bool((is_certain & ((risks.logit[0] > 0) != cells.outcome.event)).any())
+
+
 def closed_test(cells: Cells, logit: Floats, equation: Equation) -> Updating | None:
     """Update a model whose log odds in these cells are `logit`. None if even a line cannot be fitted.
 

@@ -230,7 +230,15 @@ class Judge:
 
     def _updating(self, name: str, scores: Scores, model: str) -> Found:
         sample = self.analysis.samples[name]
-        logit = scores.scoring(model).risks.logit[0]
+        risks = scores.scoring(model).risks
+        logit = risks.logit[0]
+        if updating.is_refuted(risks, sample.cells):
+            warning = (
+                f"Sample {name}: {model} is separated, and gives a risk of 0 or 1 to some rows with the other outcome. "
+                "No new intercept or slope mends that, so it is not updated. Merge rare levels, or set firth: true."
+            )
+            yield "validation_warnings", pd.DataFrame({"warning": [warning], "_shared": ""})
+            return
         equation = self.analysis.equation(model)
         if sample.cells.lacks(equation.variables):
             found = pooled_closed_test(sample.cells, equation)
