@@ -13,10 +13,10 @@ def crowded():
     return figure
 
 
-def test_remembering_ticks_changes_no_byte_in_any_format(monkeypatch):
+def test_sparing_ticks_changes_no_byte_in_any_format(monkeypatch):
     def files():
         return export.render(crowded, ["png", "svg", "pdf"], width_in=5, dpi=100)
 
-    remembered = files()
-    monkeypatch.setattr(export, "remember_ticks", lambda _: None)
-    assert files() == remembered
+    spared = files()
+    monkeypatch.setattr(export, "spare_ticks", lambda _: None)
+    assert files() == spared

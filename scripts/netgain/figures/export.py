@@ -13,7 +13,7 @@ from PIL.PngImagePlugin import PngImageFile, PngInfo
 from netgain.figures.canvas import Canvas
 from netgain.figures.png import png_bytes
 from netgain.figures.style import GREY, house_style
-from netgain.figures.ticks import remember_ticks
+from netgain.figures.ticks import spare_ticks
 from netgain.figures.wording import apply_labels, description
 from netgain.labels import labelled
 
@@ -54,7 +54,7 @@ def render(
         figure.set_size_inches(width, height)
         figure.set_dpi(dpi)
         canvas = Canvas(figure)
-        remember_ticks(figure)
+        spare_ticks(figure)
         # Laid out once, here. With a layout engine, `savefig` would first draw the whole figure to no output.
         if engine := figure.get_layout_engine():
             for axes in figure.axes:
