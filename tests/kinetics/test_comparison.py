@@ -4,7 +4,15 @@ from arviz_stats.base import array_stats
 from scipy import stats
 from scipy.special import logsumexp
 
-from netgain.analyses.kinetics.comparison import LeftOut, Marginal, compare, leave_subjects_out, pareto_k
+from netgain.analyses.kinetics.comparison import (
+    POINTS,
+    LeftOut,
+    Marginal,
+    _log_mean_exp,
+    compare,
+    leave_subjects_out,
+    pareto_k,
+)
 from netgain.analyses.kinetics.curve import log_curve
 from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.core.streams import stream
@@ -71,3 +79,12 @@ def test_a_winner_is_named_only_when_it_is_clear_and_trustworthy(other, converge
 
 def test_a_model_alone_is_not_a_winner():
     assert not compare({"a": left_out([-1] * 5)}, {"a": True})["preferred"].any()
+
+
+def test_single_precision_loses_nothing_where_the_terms_are_large():
+    rng = stream(1)
+    left = 1e4 + rng.standard_normal((50, 30)) / 3
+    right = 100 + rng.standard_normal((30, POINTS)) / 1e4
+    left -= (left - 1e4).mean(axis=1, keepdims=True)
+    logs, _ = _log_mean_exp(left, right)
+    np.testing.assert_allclose(logs, logsumexp(left @ right, axis=1) - np.log(POINTS), rtol=0, atol=1e-3)

@@ -102,18 +102,27 @@ class Marginal:
 
 
 def _log_mean_exp(left: Floats, right: Floats) -> tuple[Floats, float]:
-    """Of each row of left @ right, with the rows' median effective size."""
+    """Of each row of left @ right, with the rows' median effective size.
+
+    The rows' mean takes the large terms, in double precision. What is left needs only single, which is twice as fast.
+    """
+    middle = left.mean(axis=0)
+    common = middle @ right
+    highest = common.max()
+    left = np.column_stack([left - middle, np.ones(len(left))]).astype(np.float32)
+    right = np.vstack([right, common - highest], dtype=np.float32)
+    ones = np.ones(POINTS, np.float32)
     logs = np.empty(len(left))
     sizes = np.empty(len(left))
-    for part in batches(len(left), POINTS, cells=100_000):
+    for part in batches(len(left), POINTS, cells=200_000):
         products = left[part] @ right
         top = products.max(axis=1)
         products -= top[:, None]
-        weights = np.exp(np.maximum(products.astype(np.float32), -40))  # the floor keeps out slow subnormal squares
-        total = weights.sum(axis=1)
+        weights = np.exp(products.clip(-40, 0, out=products), out=products)  # the floor keeps out slow subnormals
+        total = weights @ ones
         logs[part] = top + np.log(total / POINTS)
         sizes[part] = total**2 / np.vecdot(weights, weights)
-    return logs, float(np.median(sizes))
+    return logs + highest, float(np.median(sizes))
 
 
 def _chebyshev(values: Floats) -> tuple[Floats, Floats]:
