@@ -1,6 +1,5 @@
 import gc
 
-from netgain.analyses.kinetics import chains  # noqa: F401 (imported here, numba is loaded once for all jobs)
 from netgain.analyses.kinetics.sampler import compile_moves
 from netgain.pipeline.step import Step
 

@@ -1,4 +1,3 @@
-from netgain.analyses.kinetics import chains  # noqa: F401 (imported here, numba is loaded once for all jobs)
 from netgain.analyses.kinetics.fit import fit
 from netgain.analyses.kinetics.settings_typed import CurveFitSettings
 from netgain.analyses.kinetics.study import check_priors, check_size

@@ -68,13 +68,13 @@ def test_jumps_alone_keep_the_posterior(load, monkeypatch, model, decay):
     compiled = group.run
 
     def subjects(jumping):
-        def one_kind(rows, prior, learnt, walks, population, jumps, *rest):
+        def one_kind(rows, subjects, prior, learnt, walks, population, jumps, *rest):
             if jumping:
                 learnt = learnt._replace(walk_root=0 * learnt.walk_root, archive=0 * learnt.archive)
                 population.bars[:] = np.inf
             else:
                 jumps.bars[:] = np.inf
-            compiled(rows, prior, learnt, walks, population, jumps, *rest)
+            compiled(rows, subjects, prior, learnt, walks, population, jumps, *rest)
 
         monkeypatch.setattr(group, "run", one_kind)
         theta = run(data.panels[0], settings, model, warmup=60, draws=1000).subjects.astype(float)
@@ -144,7 +144,7 @@ def test_the_default_priors_recover_a_simulated_truth(settings_of, own):
     recipe = RECIPE | {key: own[key] for key in ("mean", "times")} | {"sigma_b": {"sd": 1, "correlation": -0.5}}
     settings = settings_of(simulate=recipe, **{key: own[key] for key in own if key not in recipe})
     (panel,) = prepare(settings, read, "a")[0].panels
-    table = population_table(run(panel, settings, "kronecker"))
+    table = population_table(run(panel, settings, "kronecker", draws=8000))  # so that chance moves no error by 0.05
     errors = (simulate.recovery(table, settings.simulate, "kronecker")["truth"] - table["mean"]) / table["sd"]
     assert errors.abs().max() < 4
     assert table["q97_5"].iloc[-1] < 0  # the biomarkers' correlation

@@ -6,6 +6,7 @@ from scipy import stats
 
 from netgain.analyses.kinetics.curve import log_curve
 from netgain.analyses.kinetics.group import ChainGroup
+from netgain.analyses.kinetics.layout import in_blocks
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.sweep.arrays import NO_SHAPE
 from netgain.core.streams import stream
@@ -23,10 +24,10 @@ def at(load, theta, t_noise, tau=4.0):
     settings, data = load("\n".join(["subject,biomarker,time_days,value", *rows]))
     panel = data.panels[0]
     own = ChainGroup(panel, Priors.of(settings.priors, "shared", panel), [0], 1, t_noise, stream(1))
-    own.chains.theta[0, 0][:, own.places] = theta
+    own.chains.theta[0] = in_blocks(theta[None, :, np.argsort(own.places)])
     own.chains.tau[:] = tau
     tallies = own.measure()
-    return tallies.log_likelihood[0, 0, own.places], tallies.information[0, 0, own.places]
+    return own.in_order(tallies.log_likelihood)[0, 0], own.in_order(tallies.information)[0, 0].T
 
 
 def curves(spread):

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, ChainState, SlottedRows, Tally
+from netgain.analyses.kinetics.layout import by_subject
+from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, ChainState, Subjects, Tally
 from netgain.core.arrays import Floats
 
 
@@ -40,14 +41,16 @@ class Averages:
     strain: Floats
 
     @classmethod
-    def of(cls, rows: SlottedRows, size: int, chains: ChainState, tallies: Tally) -> Self:
+    def of(cls, subjects: Subjects, size: int, chains: ChainState, tallies: Tally) -> Self:
         """At the chains' present positions. The first axis of `chains` and `tallies` is the chain."""
-        n = rows.n_subjects
-        information = np.nan_to_num(tallies.information[:, :, :n, :size, :size], posinf=0, neginf=0)
+        n = subjects.size
+        theta = by_subject(chains.theta, n, axis=1)
+        information = np.moveaxis(by_subject(tallies.information, n, axis=1), -1, 2)[..., :size, :size]
+        information = np.nan_to_num(information.astype(float, order="C"), posinf=0, neginf=0)
         bend = np.zeros_like(information) + np.eye(size)
         if size > LOG_K:
-            bend[..., LOG_ALPHA, LOG_K] = -(np.exp(chains.theta[:, :, LOG_K]) * rows.decay_level)[..., :n]
-        deviations = (chains.theta[..., :n] - chains.mean[..., None])[:, :, :size].mT
+            bend[..., LOG_ALPHA, LOG_K] = -np.exp(theta[:, :, LOG_K]) * by_subject(subjects.decay_level, n)
+        deviations = (theta - chains.mean[..., None])[:, :, :size].mT
         within = chains.within[:, :size, :size]
         scale = np.diagonal(chains.between, axis1=1, axis2=2).mean(axis=1)[:, None, None]
         spread = np.diagonal(np.linalg.inv(chains.between), axis1=1, axis2=2)
@@ -61,7 +64,7 @@ class Averages:
             squares=(deviations**2).mean(axis=0),
             within=(within * scale).mean(axis=0),
             between=(chains.between / scale).mean(axis=0),
-            strain=(distance - 2 * tallies.log_likelihood[..., :n]).mean(axis=0),
+            strain=(distance - 2 * by_subject(tallies.log_likelihood, n, axis=1)).mean(axis=0),
         )
 
     def joined(self, other: Self) -> Self:

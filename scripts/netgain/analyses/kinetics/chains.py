@@ -9,7 +9,7 @@ from netgain.analyses.kinetics.group import ChainGroup
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.population import CurvePopulation
 from netgain.analyses.kinetics.priors import Priors
-from netgain.analyses.kinetics.sweep.arrays import ChainState
+from netgain.analyses.kinetics.sweep.arrays import LANES, ChainState
 from netgain.core.arrays import Floats, batches
 
 _KEPT_PER_CHAIN = 8000
@@ -59,7 +59,7 @@ class Chains:
         members = [[b] for b in everyone] if priors.model == "independent" else [everyone]
         self._groups = [ChainGroup(panel, priors, own, chains, t_noise, rng) for own in members]
         self._size = priors.mean.shape[1]
-        self._curves = len(members[0]) * max(panel.n_subjects, 8) * max(1, chains // 8)
+        self._curves = len(members[0]) * max(panel.n_subjects, LANES) * max(1, chains // 8)
         self._chains = chains
         self.t_noise = t_noise
         self.forget()
@@ -112,5 +112,5 @@ class Chains:
     def subjects(self) -> tuple[Floats, Floats]:
         """Their parameters, (draws, biomarkers, parameters, subjects), and the noise's scale in the same draws."""
         tau, *thetas = self._subjects.arrays()
-        ordered = [theta[:, :, : self._size, group.places] for theta, group in zip(thetas, self._groups, strict=True)]
+        ordered = [group.in_order(theta)[:, :, : self._size] for theta, group in zip(thetas, self._groups, strict=True)]
         return np.concatenate(ordered, axis=1), tau**-0.5

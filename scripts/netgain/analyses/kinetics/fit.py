@@ -1,16 +1,16 @@
-"""One model fitted to one stratum, and what is kept of it."""
+"""One model fitted to one stratum, and its tables."""
 
 import logging
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from netgain.analyses.kinetics import subjects
-from netgain.analyses.kinetics.comparison import LeftOut, leave_subjects_out
+from netgain.analyses.kinetics.comparison import leave_subjects_out
 from netgain.analyses.kinetics.convergence import AIM, CONVERGED
 from netgain.analyses.kinetics.curve import log_curve, log_features, natural
 from netgain.analyses.kinetics.design import Seen, seen
+from netgain.analyses.kinetics.kept import CurveFit
 from netgain.analyses.kinetics.names import PARAMETERS
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.population import CurvePopulation, evenly, quantity_names
@@ -32,26 +32,7 @@ _DIAGNOSED_DAYS = 8
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class CurveFit:
-    """Tables are by output name. The subjects' draws are summarised in `subject_tables`, and not kept.
-
-    `features` has the diagnostics of the typical curve's parameters, and `seen` what the visits show of each biomarker.
-    """
-
-    stratum: str
-    model: str
-    biomarkers: tuple[str, ...]
-    population: CurvePopulation
-    left_out: LeftOut
-    converged: bool
-    features: pd.DataFrame
-    seen: dict[str, Seen]
-    tables: dict[str, pd.DataFrame]
-    subject_tables: dict[str, pd.DataFrame]
-
-
-def place(name: str, panel: Panel | CurveFit, model: str) -> str:
+def place(name: str, panel: Panel, model: str) -> str:
     """For messages."""
     return f"kinetics.{name}, stratum {panel.stratum}, {model} model"
 

@@ -10,6 +10,7 @@ from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.priors import Priors
 from netgain.analyses.kinetics.start import starting_curves
 from netgain.analyses.kinetics.sweep.arrays import (
+    LANES,
     NO_SHAPE,
     SIZE,
     SWEEPS,
@@ -40,10 +41,11 @@ class ChainGroup:
         self._rng = rng
         self.places = layout.places_of(own)
         self._rows = layout.slotted(own, self.places, t_noise)
+        self._subjects = layout.subjects_of(own, self.places, t_noise)
         self._prior = layout.prior_of(priors, biomarkers)
-        self._work = layout.room(len(biomarkers), layout.width_for(panel.n_subjects))
+        self._work = layout.room(self._rows)
         self.chains = self._start(starting_curves(panel, priors, biomarkers, chains, rng))
-        self._tuner = Tuner(self._rows, self._prior, self.chains.theta)
+        self._tuner = Tuner(self._subjects, self._prior, self.chains.theta)
         self._tuner.observe(self.chains, self._tallies())
         self._tuner.reshape()
 
@@ -69,15 +71,19 @@ class ChainGroup:
         self._advance(0, tallies)
         return tallies
 
+    def in_order(self, values: Floats) -> Floats:
+        """From (draws or chains, blocks, ..., lanes) to (draws or chains, ..., subjects), in the panel's order."""
+        return layout.by_subject(values, len(self.places), axis=1)[..., self.places]
+
     def _advance(self, draws: int, tallies: Tally) -> ChainState:
         count = len(self.chains.tau)
         trace = ChainState(*(np.empty((count, draws, *part.shape[1:]), part.dtype) for part in self.chains))
         population_dice = self._population_dice((count, draws * SWEEPS))
-        jump_dice = self._jump_dice((count, draws, self._tuner.jumps))
+        jump_dice = self._jump_dice((count, draws))
         for index in range(count):
             dice = self._subject_dice(draws * SWEEPS), _one(population_dice, index), _one(jump_dice, index)
             own = _one(self.chains, index), _one(trace, index), _one(tallies, index)
-            run(self._rows, self._prior, self._tuner.tuning, *dice, *self._work, *own)
+            run(self._rows, self._subjects, self._prior, self._tuner.tuning, *dice, *self._work, *own)
         if not all(np.isfinite(part).all() for part in self.chains):
             raise FloatingPointError
         return trace
@@ -85,43 +91,43 @@ class ChainGroup:
     def _start(self, mean: Floats) -> ChainState:
         """Subjects scattered about each chain's `mean`, (chains, biomarkers, size)."""
         count, n_biomarkers, size = mean.shape
-        n_subjects = self._rows.n_subjects
+        n_subjects = self._subjects.size
         full = layout.padded(mean, (SIZE,))
         full[..., size:] = NO_SHAPE
-        theta = np.repeat(full[..., None], layout.width_for(n_subjects), axis=-1).astype(np.float32)
+        theta = np.repeat(full[..., None], layout.blocks_for(n_subjects) * LANES, axis=-1)
         theta[..., n_subjects:] = theta[:1, ..., n_subjects:]
         theta[:, :, :size, :n_subjects] += self._rng.normal(0, _START_SD, (*mean.shape, n_subjects))
         within = layout.padded(np.tile(np.eye(size) / _START_SD**2, (count, 1, 1)), (SIZE, SIZE))
         between = np.tile(np.eye(n_biomarkers), (count, 1, 1))
-        return ChainState(theta, full, within, between, tau=np.ones((count, n_biomarkers)))
+        return ChainState(layout.in_blocks(theta, axis=1), full, within, between, tau=np.ones((count, n_biomarkers)))
 
     def _tallies(self) -> Tally:
-        count, n_biomarkers, _, width = self.chains.theta.shape
+        curves = self.chains.theta.shape[:3]
         return Tally(
-            walk=np.zeros((count, n_biomarkers, width), np.float32),
-            population=np.zeros((count, 2, 1 + self._prior.size)),
-            noise=np.zeros((count, n_biomarkers)),
-            information=np.zeros((count, n_biomarkers, width, SIZE, SIZE)),
-            log_likelihood=np.zeros((count, n_biomarkers, width)),
+            walk=layout.lanes(*curves),
+            population=np.zeros((len(self.chains.tau), 2, 1 + self._prior.size)),
+            noise=np.zeros_like(self.chains.tau),
+            information=layout.lanes(*curves, SIZE, SIZE),
+            log_likelihood=layout.lanes(*curves),
         )
 
     def _bars(self, shape: tuple[int, ...]) -> Floats:
         return -self._rng.standard_exponential(shape)
 
     def _subject_dice(self, sweeps: int) -> SubjectDice:
-        _, n_biomarkers, _, width = self.chains.theta.shape
-        shape = sweeps, _WALK_STEPS, n_biomarkers, SIZE, width
+        blocks, n_biomarkers = self.chains.theta.shape[1:3]
+        shape = sweeps, _WALK_STEPS, n_biomarkers, blocks, SIZE, LANES
         return SubjectDice(
             walk=self._rng.bit_generator.random_raw(math.prod(shape) // 4).view(np.int16).reshape(shape),
-            walk_verdicts=self._rng.random((sweeps, _WALK_STEPS, n_biomarkers, width), np.float32),
-            archive=self._rng.random((sweeps, 2, width), np.float32),
+            walk_verdicts=self._rng.random((sweeps, _WALK_STEPS, n_biomarkers, blocks, LANES), np.float32),
+            archive=self._rng.random((sweeps, blocks, 2, LANES), np.float32),
             snapshots=self._rng.integers(len(self._tuner.tuning.archive), size=(sweeps, 2)),
         )
 
     def _population_dice(self, shape: tuple[int, int]) -> PopulationDice:
         rng = self._rng
         prior = self._prior
-        n_subjects = self._rows.n_subjects
+        n_subjects = self._subjects.size
         n_biomarkers = len(prior.mean)
         within = bartlett(prior.size, prior.within_nu + n_subjects * n_biomarkers, shape, rng)
         between = bartlett(len(prior.between_omega), prior.between_nu + n_subjects * prior.size, shape, rng)
@@ -137,13 +143,21 @@ class ChainGroup:
             noise=np.stack([self._tuner.noise_steps(shape, rng), self._bars((*shape, n_biomarkers))], axis=-1),
         )
 
-    def _jump_dice(self, shape: tuple[int, int, int]) -> JumpDice:
+    def _jump_dice(self, shape: tuple[int, int]) -> JumpDice:
         """The chances are fixed after warm-up, so the choice of whom to jump does not enter the ratio."""
+        count, draws = shape
+        rate = self._tuner.jump_rounds
+        first_round = (self._rng.random((count, 1)) + rate * np.arange(draws + 1)).astype(int)
+        shape = count, first_round.max()
         chances = self._tuner.jump_chances
-        biomarker, subject = np.divmod(self._rng.choice(chances.size, shape, p=chances.ravel()), chances.shape[1])
+        biomarker = self._rng.choice(len(chances), shape, p=chances.sum(axis=1))
+        subjects = np.empty((*shape, LANES), dtype=int)
+        for b, own in enumerate(chances):
+            led = biomarker == b
+            subjects[led] = self._rng.choice(len(own), (led.sum(), LANES), p=own / own.sum())
         together = len(chances) if self._prior.linked else 1
-        normals = self._rng.standard_normal((*shape, together * self._prior.size))
-        return JumpDice(subject, biomarker, normals, self._bars(shape))
+        normals = self._rng.standard_normal((*shape, together * self._prior.size, LANES), np.float32)
+        return JumpDice(first_round, biomarker, subjects, normals, self._bars(subjects.shape))
 
 
 def _one(parts: _Arrays, chain: int) -> _Arrays:

@@ -8,7 +8,7 @@ directions in which the posterior is wide against the step that the cost allows.
 import numpy as np
 
 from netgain.analyses.kinetics.averages import Averages
-from netgain.analyses.kinetics.layout import in_lanes
+from netgain.analyses.kinetics.layout import matrices_in_blocks
 from netgain.analyses.kinetics.proposal import Proposal, unit_uniforms
 from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, SHIFT, SIZE, ChainState, GroupPrior
 from netgain.core.arrays import Floats, Ints
@@ -23,19 +23,20 @@ _SHIFT_WEIGHT = 2  # each correlation is moved by two stretches, and each mean b
 
 
 class Interweaving:
-    """`response` is that of `Tuning`."""
+    """`response` is that of `Tuning`. The data are `sparse` if they say little of each subject."""
 
     def __init__(self, prior: GroupPrior) -> None:
         self._prior = prior
         self._proposals = [Proposal() for _ in range(1 + prior.size)]
         self._chances = np.full(1 + prior.size, 1 / (1 + prior.size))
-        self._moves = _MOVES
+        self.sparse = True
         self._visited: list[list[Floats]] = []
         self.response: Floats = np.empty(0)
 
     def draw(self, shape: tuple[int, ...], rng: np.random.Generator) -> tuple[Ints, Floats]:
         """Kinds of move (*shape, moves), and their steps (*shape, moves, biomarkers, 5). Biomarkers stretch alike."""
-        shape = (*shape, self._moves)
+        many = _LINKED_MOVES if self._prior.linked else _MOVES
+        shape = (*shape, many if self.sparse else _FEW_MOVES)
         size = self._prior.size
         kinds = rng.choice(len(self._chances), shape, p=self._chances)
         steps = np.zeros((kinds.size, len(self._prior.mean), SIZE))
@@ -67,7 +68,7 @@ class Interweaving:
     def reshape(self, mean: Averages) -> None:
         moves = [self._shift(mean), *(self._stretch(mean, q) for q in range(self._prior.size))]
         responses, costs = zip(*moves, strict=True)
-        self.response = in_lanes(np.array(responses))
+        self.response = matrices_in_blocks(np.array(responses), axis=1)
         slowness = np.ones(len(costs))
         for kind, cost in enumerate(costs):
             # A step of covariance S costs tr(S C) in all, and moves each direction by the same share of S.
@@ -81,8 +82,7 @@ class Interweaving:
         slowness[SHIFT] *= _SHIFT_WEIGHT
         self._chances = _EVEN_SHARE / len(costs) + (1 - _EVEN_SHARE) * slowness / slowness.sum()
         self._visited = []
-        many = _LINKED_MOVES if self._prior.linked else _MOVES
-        self._moves = many if _missing_share(mean) > _SPARSE_ABOVE else _FEW_MOVES
+        self.sparse = _missing_share(mean) > _SPARSE_ABOVE
 
     def _shift(self, mean: Averages) -> tuple[Floats, Floats]:
         """The subjects' responses, and the curvature of the log posterior along u: all biomarkers' means."""

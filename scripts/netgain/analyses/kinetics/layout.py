@@ -1,18 +1,53 @@
 """A panel and its priors in the form that the compiled moves take."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 from netgain.analyses.kinetics.panel import EXACT, Panel
 from netgain.analyses.kinetics.priors import Priors
-from netgain.analyses.kinetics.sweep.arrays import SIZE, GroupPrior, JumpWork, SlottedRows, Work
+from netgain.analyses.kinetics.sweep.arrays import (
+    LANES,
+    NO_ROW,
+    SIZE,
+    TIME,
+    GroupPrior,
+    JumpWork,
+    SlottedRows,
+    Subjects,
+    Work,
+)
 from netgain.core.arrays import Floats, Ints
 
-_LANES = 8
+_CACHE_LINE = 64  # bytes
 
 
-def width_for(n_subjects: int) -> int:
-    return -(-n_subjects // _LANES) * _LANES
+def blocks_for(n_subjects: int) -> int:
+    return math.ceil(n_subjects / LANES)
+
+
+def lanes(*shape: int) -> Floats:
+    """Zeros, (*shape, lanes). Each block fills one line of the processor's cache, and does not straddle two."""
+    size = math.prod(shape) * LANES
+    room = np.zeros(size + LANES, np.float32)
+    start = -room.ctypes.data % _CACHE_LINE // room.itemsize
+    return room[start : start + size].reshape(*shape, LANES)
+
+
+def in_blocks(values: Floats, axis: int = 0) -> Floats:
+    """From (..., subjects) to (..., lanes), with the blocks as a new `axis`."""
+    *others, n_subjects = values.shape
+    blocks = blocks_for(n_subjects)
+    out = lanes(*others[:axis], blocks, *others[axis:])
+    out[...] = np.moveaxis(padded(values, (blocks * LANES,)).reshape(*others, blocks, LANES), -2, axis)
+    return out
+
+
+def by_subject(values: Floats, n_subjects: int, axis: int = 0) -> Floats:
+    """Undoes `in_blocks`."""
+    moved = np.moveaxis(values, axis, -2)
+    return moved.reshape(*moved.shape[:-2], blocks_for(n_subjects) * LANES)[..., :n_subjects]
 
 
 def padded(values: Floats, shape: tuple[int, ...], dtype: type = float) -> Floats:
@@ -22,45 +57,49 @@ def padded(values: Floats, shape: tuple[int, ...], dtype: type = float) -> Float
     return out
 
 
-def in_lanes(matrices: Floats) -> Floats:
-    """From (..., subjects, size, size) to (..., 5, 5, width)."""
-    return padded(np.moveaxis(matrices, -3, -1), (SIZE, SIZE, width_for(matrices.shape[-3])), np.float32)
+def matrices_in_blocks(matrices: Floats, axis: int = 0) -> Floats:
+    """From (..., subjects, size, size) to (..., 5, 5, lanes), with the blocks as a new `axis`."""
+    return in_blocks(np.moveaxis(padded(matrices, (SIZE, SIZE)), -3, -1), axis)
 
 
 def places_of(panel: Panel) -> Ints:
-    """Each subject's place on the last axis: the more rows in their longest curve, the earlier."""
+    """Each subject's place in the blocks. Those with most rows come first, so that few lanes of a slot are empty."""
     counts = np.zeros((len(panel.biomarkers), panel.n_subjects), dtype=int)
     np.add.at(counts, (panel.biomarker, panel.subject), 1)
     return np.argsort(np.argsort(-counts.max(axis=0), kind="stable"))
 
 
 def slotted(panel: Panel, places: Ints, t_noise: bool) -> SlottedRows:
-    """The j-th exact row of every subject's curve goes in one slot, and so does the j-th censored row."""
-    n_biomarkers = len(panel.biomarkers)
-    rows = pd.DataFrame({"biomarker": panel.biomarker, "censored": panel.side != EXACT, "place": places[panel.subject]})
-    rows["rank"] = rows.groupby(["biomarker", "censored", "place"]).cumcount()
-    by_slot = rows.groupby(["biomarker", "censored", "rank"], as_index=False)
-    slots = by_slot["place"].max()
-    starts = np.cumsum([0, *(width_for(last + 1) for last in slots["place"])])
-    position = starts[by_slot.ngroup().to_numpy(dtype=int)] + rows["place"].to_numpy()
+    """The j-th row of every curve of a block goes in one slot. Censored rows are slower, so they go last."""
+    shape = blocks_for(panel.n_subjects), len(panel.biomarkers)
+    block, lane = np.divmod(places[panel.subject], LANES)
+    rows = pd.DataFrame({"subject": panel.subject, "biomarker": panel.biomarker, "censored": panel.side != EXACT})
+    rank = rows.groupby(["subject", "biomarker"])["censored"].rank(method="first").to_numpy(dtype=int)
+    lengths = np.zeros(shape, dtype=int)
+    np.maximum.at(lengths, (block, panel.biomarker), rank)
+    slotted_rows = _empty_slots(lengths, t_noise)
+    slot = slotted_rows.span[block, panel.biomarker, 0] + rank - 1
+    slotted_rows.slots[slot, :, lane] = np.column_stack([panel.time_days, panel.log_value, panel.side])
+    return slotted_rows
 
-    def spread(values: Floats | Ints, absent: float) -> Floats:
-        out = np.full(starts[-1], absent, dtype=np.float32)
-        out[position] = values
-        return out
 
-    levels = panel.decay_levels()[:, np.argsort(places)]
-    return SlottedRows(
-        n_subjects=panel.n_subjects,
-        t_noise=t_noise,
-        first_slot=np.searchsorted(slots["biomarker"].to_numpy(), np.arange(n_biomarkers + 1)),
-        slot_start=starts,
-        time_days=spread(panel.time_days, -1),
-        log_value=spread(panel.log_value, 0),
-        side=spread(panel.side, 0),
-        censored=np.array(slots["censored"], dtype=bool),
-        n_exact=np.bincount(panel.biomarker[panel.side == EXACT], minlength=n_biomarkers),
-        decay_level=padded(levels, (width_for(panel.n_subjects),), np.float32),
+def _empty_slots(lengths: Ints, t_noise: bool) -> SlottedRows:
+    """`lengths` is (blocks, biomarkers)."""
+    stops = np.cumsum(lengths).reshape(lengths.shape)
+    slots = lanes(lengths.sum(), 3)
+    slots[:, TIME] = NO_ROW
+    return SlottedRows(t_noise, np.stack([stops - lengths, stops], axis=-1), slots)
+
+
+def subjects_of(panel: Panel, places: Ints, t_noise: bool) -> Subjects:
+    n_rows = np.bincount(panel.biomarker, minlength=len(panel.biomarkers))
+    n_exact = np.bincount(panel.biomarker[panel.side == EXACT], minlength=len(panel.biomarkers))
+    return Subjects(
+        size=panel.n_subjects,
+        real=in_blocks(np.ones(panel.n_subjects)),
+        decay_level=in_blocks(panel.decay_levels()[:, np.argsort(places)]),
+        n_exact=n_exact,
+        only_squares=(n_exact == n_rows) & (not t_noise),
     )
 
 
@@ -79,19 +118,22 @@ def prior_of(priors: Priors, biomarkers: list[int]) -> GroupPrior:
     )
 
 
-def room(n_biomarkers: int, width: int) -> tuple[Work, JumpWork]:
-    def lanes(*shape: int) -> Floats:
-        return np.zeros((*shape, width), dtype=np.float32)
-
+def room(rows: SlottedRows) -> tuple[Work, JumpWork]:
+    blocks, n_biomarkers, _ = rows.span.shape
     size = n_biomarkers * SIZE
     work = Work(
-        log_likelihood=lanes(n_biomarkers),
-        proposed=lanes(n_biomarkers),
+        log_likelihood=lanes(blocks, n_biomarkers),
+        proposed=lanes(blocks, n_biomarkers),
+        candidate=lanes(blocks, n_biomarkers, SIZE),
         step=lanes(n_biomarkers, SIZE),
-        candidate=lanes(n_biomarkers, SIZE),
-        deviation=lanes(n_biomarkers, SIZE),
-        lanes=lanes(8),
         matrix=np.zeros((size, size)),
         vectors=np.zeros((SIZE + n_biomarkers, size)),
     )
-    return work, JumpWork(matrices=np.zeros((5, size, size)), vectors=np.zeros((9, size)))
+    longest = np.ptp(rows.span, axis=-1).max(axis=0, keepdims=True)
+    jump_work = JumpWork(
+        rows=_empty_slots(longest, rows.t_noise),
+        theta=lanes(n_biomarkers, SIZE),
+        matrices=lanes(4, size, size),
+        vectors=lanes(8, size),
+    )
+    return work, jump_work

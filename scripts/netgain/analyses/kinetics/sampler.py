@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from netgain.analyses.kinetics.chains import Chains
 from netgain.analyses.kinetics.convergence import AIM, CONVERGED
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.posterior import CurvePosterior
@@ -35,8 +36,6 @@ class _Sampling:
     def __init__(
         self, panel: Panel, priors: Priors, chains: int, t_noise: bool, rng: np.random.Generator, label: str
     ) -> None:
-        from netgain.analyses.kinetics.chains import Chains  # loads numba
-
         self._panel = panel
         self._model = priors.model
         self._count = chains

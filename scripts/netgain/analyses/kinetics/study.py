@@ -9,7 +9,7 @@ import pandas as pd
 
 from netgain.analyses.kinetics import simulate
 from netgain.analyses.kinetics.comparison import compare
-from netgain.analyses.kinetics.fit import CurveFit
+from netgain.analyses.kinetics.kept import CurveFit
 from netgain.analyses.kinetics.names import MAX_CHAIN_CELLS
 from netgain.analyses.kinetics.panel import Panel
 from netgain.analyses.kinetics.priors import Priors

@@ -6,9 +6,18 @@ import numpy as np
 
 from netgain.analyses.kinetics.averages import Averages
 from netgain.analyses.kinetics.interweaving import Interweaving
-from netgain.analyses.kinetics.layout import in_lanes
+from netgain.analyses.kinetics.layout import by_subject, matrices_in_blocks
 from netgain.analyses.kinetics.proposal import UNIFORM_SD, Proposal, unit_uniforms
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, ChainState, GroupPrior, SlottedRows, Tally, Tuning
+from netgain.analyses.kinetics.sweep.arrays import (
+    LANES,
+    LOG_ALPHA,
+    LOG_K,
+    ChainState,
+    GroupPrior,
+    Subjects,
+    Tally,
+    Tuning,
+)
 from netgain.core.arrays import Floats
 
 _ACCEPTANCE_ALONE = 0.44  # the best for a step of a single number
@@ -20,6 +29,7 @@ _FEWEST_JUMPS = 0.02
 _JUMPS_PER_STRAIN = 0.011
 _MOST_JUMPS = 4.0
 _MOST_JUMPS_ON_AVERAGE = 1 / 6
+_SPARSE_JUMPS = 3  # times as many where curves have few rows, which leave their peaks open
 
 
 class Tuner:
@@ -27,23 +37,23 @@ class Tuner:
 
     Attributes
     ----------
-    jumps, jump_chances : int, (biomarkers, subjects)
-        How many peak jumps a draw has, and each curve's chance to lead one.
+    jump_rounds, jump_chances : float, (biomarkers, subjects)
+        How many rounds of peak jumps a draw has on average, and each curve's chance to lead one.
     """
 
-    def __init__(self, rows: SlottedRows, prior: GroupPrior, theta: Floats) -> None:
-        self._rows = rows
+    def __init__(self, subjects: Subjects, prior: GroupPrior, theta: Floats) -> None:
+        self._subjects = subjects
         self._prior = prior
         self._walk = Proposal()
         self._walk_root: Floats = np.empty(0)
         self._noise = Proposal(_ACCEPTANCE_ALONE)
-        self._noise.reshape((prior.noise_shape + rows.n_exact / 2)[:, None, None])
+        self._noise.reshape((prior.noise_shape + subjects.n_exact / 2)[:, None, None])
         snapshots = np.arange(min(_SNAPSHOTS, _ARCHIVE_CELLS // theta[0].size))
         self._archive = self._in_walk_coordinates(theta)[snapshots % len(theta)]
         self._archived = 0
         self._window: Averages | None = None
         self.interweaving = Interweaving(prior)
-        self.jumps = 0
+        self.jump_rounds = 0.0
         self.jump_chances: Floats = np.empty(0)
 
     @property
@@ -52,11 +62,11 @@ class Tuner:
 
     def noise_steps(self, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
         """(*shape, biomarkers)"""
-        return unit_uniforms((*shape, len(self._walk_root)), rng) * self._noise.root[:, 0, 0]
+        return unit_uniforms((*shape, len(self._prior.mean)), rng) * self._noise.root[:, 0, 0]
 
     def observe(self, chains: ChainState, tallies: Tally) -> None:
         """Count the chains' present positions towards the next shapes. The first axis of both is the chain."""
-        seen = Averages.of(self._rows, self._prior.size, chains, tallies)
+        seen = Averages.of(self._subjects, self._prior.size, chains, tallies)
         self._window = self._window.joined(seen) if self._window else seen
 
     def reshape(self) -> None:
@@ -72,7 +82,7 @@ class Tuner:
 
     def tune(self, tallies: Tally, sweeps: int) -> None:
         """From the steps that each chain accepted in that many `sweeps`."""
-        self._walk.tune(tallies.walk[..., : self._rows.n_subjects].mean(axis=0) / sweeps)
+        self._walk.tune(by_subject(tallies.walk.mean(axis=0), self._subjects.size) / sweeps)
         self._store_walk()
         self._noise.tune(tallies.noise.mean(axis=0) / sweeps)
         self.interweaving.tune(*tallies.population.sum(axis=0))
@@ -87,11 +97,11 @@ class Tuner:
 
     def _in_walk_coordinates(self, theta: Floats) -> Floats:
         moved = theta.copy()
-        moved[:, :, LOG_ALPHA] += np.exp(theta[:, :, LOG_K]) * self._rows.decay_level
+        moved[..., LOG_ALPHA, :] += np.exp(theta[..., LOG_K, :]) * self._subjects.decay_level
         return moved
 
     def _store_walk(self) -> None:
-        self._walk_root = in_lanes(self._walk.root / (UNIFORM_SD * 2**16))  # for 16-bit integers
+        self._walk_root = matrices_in_blocks(self._walk.root / (UNIFORM_SD * 2**16))  # for 16-bit integers
 
     def _share_out_jumps(self, strain: Floats) -> None:
         """Most go to the outliers, so that data without any pay little for them."""
@@ -99,6 +109,7 @@ class Tuner:
         wanted = np.minimum(_FEWEST_JUMPS + _JUMPS_PER_STRAIN * excess**2, _MOST_JUMPS)
         self.jump_chances = wanted / wanted.sum()
         total = min(wanted.sum(), _MOST_JUMPS_ON_AVERAGE * wanted.size)
+        total *= _SPARSE_JUMPS if self.interweaving.sparse else 1
         # One jump moves all linked biomarkers, at a cost that grows as the square of their number.
         count = len(strain) if self._prior.linked else 1
-        self.jumps = math.ceil(total / max(count, count**3 / 4))
+        self.jump_rounds = math.ceil(total / max(count, count**3 / 4)) / LANES

@@ -1,50 +1,62 @@
-"""What the compiled moves work on. In shapes, `width` is the number of subjects rounded up to a multiple of 8.
+"""What the compiled moves work on.
 
-The extra subjects have no rows, never move, and are in no sum.
+Subjects come in blocks of `LANES`. An array whose shape ends in `lanes` is in single precision, and the moves see it
+without that axis, as an array of `Lanes`. The last block is filled up with subjects who have no rows, never move, and
+are in no sum.
 """
 
 from typing import NamedTuple
 
 from netgain.core.arrays import Bools, Floats, Ints
 
+Lanes = float  # a number for each subject of a block; see `lanes`
+
+LANES = 16
 SIZE = 5  # parameters held per curve. Exponential decay holds the fifth at `NO_SHAPE`
 LOG_Y0, LOG_RISE, LOG_T1, LOG_ALPHA, LOG_K = range(SIZE)
 NO_SHAPE = -30.0  # a log k at which power-law decay is exponential to the last digit
 SWEEPS = 8  # of all the cheap moves in one draw, which ends with the peak jumps
 SHIFT = 0  # the kind of a move of the population. Kind 1 + q stretches parameter q
+TIME, VALUE, SIDE = range(3)
+NO_ROW = -1.0  # the time in a lane that has no row
 
 
 class SlottedRows(NamedTuple):
-    """The measurements in slots. A slot holds at most one row of each subject, all of one biomarker.
-
-    Subjects with more rows come first, so that later slots are short.
+    """The measurements in slots. A slot holds at most one row of each subject of a block, all of one biomarker.
 
     Attributes
     ----------
     t_noise
         Whether the noise is Student's t, and not normal.
-    first_slot : (biomarkers + 1,)
-    slot_start : (slots + 1,)
-        Subject i's row of a slot is at `slot_start[slot] + i` of the next three.
-    time_days, log_value, side
-        The time is negative where a subject has no row.
-    censored : (slots,)
-        A slot's rows are all exact or all censored.
-    n_exact : (biomarkers,)
-    decay_level : (biomarkers, width)
-        The log level about which each curve was seen to fall.
+    span : (blocks, biomarkers, 2)
+        Where the slots of those curves start, and where they stop.
+    slots : (slots, 3, lanes)
+        Each row's `TIME` in days, log `VALUE` and `SIDE`.
     """
 
-    n_subjects: int
     t_noise: bool
-    first_slot: Ints
-    slot_start: Ints
-    time_days: Floats
-    log_value: Floats
-    side: Floats
-    censored: Bools
-    n_exact: Ints
+    span: Ints
+    slots: Floats
+
+
+class Subjects(NamedTuple):
+    """What else the moves know of the data.
+
+    Attributes
+    ----------
+    real : (blocks, lanes)
+        1 for a subject, and 0 for what fills the last block up.
+    decay_level : (blocks, biomarkers, lanes)
+        The log level about which each curve was seen to fall.
+    n_exact, only_squares : (biomarkers,)
+        How many rows are not censored, and whether the log likelihood is only a sum of squares.
+    """
+
+    size: int
+    real: Floats
     decay_level: Floats
+    n_exact: Ints
+    only_squares: Bools
 
 
 class GroupPrior(NamedTuple):
@@ -67,7 +79,7 @@ class ChainState(NamedTuple):
 
     Attributes
     ----------
-    theta : (biomarkers, 5, width)
+    theta : (blocks, biomarkers, 5, lanes)
     mean : (biomarkers, 5)
     within : (5, 5)
     between : (biomarkers, biomarkers)
@@ -86,11 +98,11 @@ class Tuning(NamedTuple):
 
     Attributes
     ----------
-    walk_root : (biomarkers, 5, 5, width)
+    walk_root : (blocks, biomarkers, 5, 5, lanes)
         Maps uniform numbers to a step of the walk.
-    archive : (snapshots, biomarkers, 5, width)
+    archive : (snapshots, blocks, biomarkers, 5, lanes)
         Earlier positions, in the walk's coordinates.
-    response : (1 + size, biomarkers, 5, 5, width)
+    response : (1 + size, blocks, biomarkers, 5, 5, lanes)
         Maps the population's step to the subject's, for each kind of move.
     """
 
@@ -104,9 +116,9 @@ class SubjectDice(NamedTuple):
 
     Attributes
     ----------
-    walk, walk_verdicts : (sweeps, steps, biomarkers, 5, width), (sweeps, steps, biomarkers, width)
+    walk, walk_verdicts : (sweeps, steps, biomarkers, blocks, 5, lanes), (sweeps, steps, biomarkers, blocks, lanes)
         Uniform 16-bit integers, and uniform numbers to judge by.
-    archive : (sweeps, 2, width)
+    archive : (sweeps, blocks, 2, lanes)
         Uniform: one for the step's sign and length, and one to judge by.
     snapshots : (sweeps, 2)
     """
@@ -147,10 +159,21 @@ class PopulationDice(NamedTuple):
 
 
 class JumpDice(NamedTuple):
-    """Random numbers for the peak jumps, each (draws, jumps, ...): whose curve leads, standard normals, and bars."""
+    """Random numbers for the peak jumps, which come in rounds of `LANES`.
 
-    subject: Ints
+    Attributes
+    ----------
+    first_round : (draws + 1,)
+        Each draw's rounds run up to the next one's. It may have none.
+    biomarker : (rounds,)
+        Whose curves lead.
+    subjects, bars : (rounds, LANES)
+    normals : (rounds, jumping biomarkers * size, lanes)
+    """
+
+    first_round: Ints
     biomarker: Ints
+    subjects: Ints
     normals: Floats
     bars: Floats
 
@@ -160,26 +183,35 @@ class Work(NamedTuple):
 
     Attributes
     ----------
-    log_likelihood, proposed : (biomarkers, width)
-    step, candidate, deviation : (biomarkers, 5, width)
-    lanes : (8, width)
+    log_likelihood, proposed : (blocks, biomarkers, lanes)
+    candidate : (blocks, biomarkers, 5, lanes)
+    step : (biomarkers, 5, lanes)
+        For one block at a time.
     matrix, vectors : (biomarkers * 5, biomarkers * 5), (5 + biomarkers, biomarkers * 5)
         In double precision.
     """
 
     log_likelihood: Floats
     proposed: Floats
-    step: Floats
     candidate: Floats
-    deviation: Floats
-    lanes: Floats
+    step: Floats
     matrix: Floats
     vectors: Floats
 
 
 class JumpWork(NamedTuple):
-    """Room for a jump, in double precision: five square matrices of biomarkers * 5, and vectors of that length."""
+    """Room for a round of jumps.
 
+    Attributes
+    ----------
+    rows
+        Those of the subjects who jump, as one block.
+    theta : (biomarkers, 5, lanes)
+    matrices, vectors : (4, biomarkers * 5, biomarkers * 5, lanes), (8, biomarkers * 5, lanes)
+    """
+
+    rows: SlottedRows
+    theta: Floats
     matrices: Floats
     vectors: Floats
 
@@ -189,13 +221,13 @@ class Tally(NamedTuple):
 
     Attributes
     ----------
-    walk, noise : (biomarkers, width), (biomarkers,)
+    walk, noise : (blocks, biomarkers, lanes), (biomarkers,)
         Steps accepted in a sweep, as a share, summed over sweeps.
     population : (2, kinds)
         Moves tried, and moves accepted.
-    information : (biomarkers, width, 5, 5)
+    information : (blocks, biomarkers, 5, 5, lanes)
         The curvature of each curve's log likelihood at the end.
-    log_likelihood : (biomarkers, width)
+    log_likelihood : (blocks, biomarkers, lanes)
         Also at the end.
     """
 

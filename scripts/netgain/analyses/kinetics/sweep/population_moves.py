@@ -7,44 +7,35 @@ a subject's deviations from the mean, parameters by biomarkers; T_P is `within` 
 
 import math
 
-from netgain.analyses.kinetics.sweep.arithmetic import (
-    ONE,
-    ZERO,
-    add_scaled,
-    cholesky,
-    combine,
-    copy,
-    dot,
-    exp,
-    fill,
-    inner,
-    single,
-    solve_lower,
-    solve_upper,
-    total_gain,
-)
+from netgain.analyses.kinetics.sweep.arithmetic import cholesky, dot, exp, solve_lower, solve_upper
 from netgain.analyses.kinetics.sweep.arrays import (
     LOG_ALPHA,
     SHIFT,
+    SIZE,
     ChainState,
     GroupPrior,
+    Lanes,
     PopulationDice,
     SlottedRows,
+    Subjects,
     Tally,
     Tuning,
     Work,
 )
-from netgain.analyses.kinetics.sweep.likelihood import log_likelihoods
+from netgain.analyses.kinetics.sweep.lanes import copy, polynomial, total, where
+from netgain.analyses.kinetics.sweep.likelihood import log_likelihood
 from netgain.analyses.kinetics.sweep.subject_moves import bend
 from netgain.core.arrays import Floats
+from netgain.core.compiled import inner
 
-_SMALL = single(0.05)
-_SERIES = tuple(single(1 / math.factorial(power)) for power in (2, 3, 4))
+_SMALL = 0.05
+_SERIES = (1 / 24, 1 / 6, 1 / 2, 1.0)  # of expm1(v)/v
 
 
 @inner
 def interweave(
     rows: SlottedRows,
+    subjects: Subjects,
     prior: GroupPrior,
     tuning: Tuning,
     dice: PopulationDice,
@@ -60,138 +51,129 @@ def interweave(
     where the last is the mean's prior for a shift, and the Jacobian for a stretch. T_P is integrated out, which lets
     it follow the subjects at no cost. So it is out of date afterwards, and `draw_population` must come next.
     """
-    density = _subjects_density(chain.theta, rows.n_subjects, prior, chain, work)
+    density = _subjects_density(chain.theta, subjects, prior, chain, work)
     for move in range(dice.kinds.shape[1]):
         kind = dice.kinds[sweep, move]
         step = dice.steps[sweep, move]
+        ratio = _take_along(rows, subjects.decay_level, chain, work, tuning.response[kind], step, kind)
         if kind == SHIFT:
-            ratio = _shift(rows, prior, chain, work, tuning.response[kind], step)
-        else:
-            ratio = _stretch(rows, chain, work, tuning.response[kind], step, kind - 1)
-        proposed = _subjects_density(work.candidate, rows.n_subjects, prior, chain, work)
-        ratio += _likelihood_gain(rows, chain, work) + proposed - density
+            ratio += _shift_mean(prior, chain.mean, step, 1.0)
+        proposed = _subjects_density(work.candidate, subjects, prior, chain, work)
         tally.population[0, kind] += 1
-        if ratio > dice.bars[sweep, move]:
+        if ratio + proposed - density > dice.bars[sweep, move]:
             tally.population[1, kind] += 1
-            _take_candidates(chain, work)
+            copy(chain.theta, work.candidate)
+            copy(work.log_likelihood, work.proposed)
             density = proposed
         elif kind == SHIFT:
-            for b in range(len(step)):
-                for p in range(prior.size):
-                    chain.mean[b, p] -= step[b, p]
+            _shift_mean(prior, chain.mean, step, -1.0)
 
 
 @inner
 def draw_population(
-    n_subjects: int, prior: GroupPrior, dice: PopulationDice, chain: ChainState, work: Work, sweep: int
+    subjects: Subjects, prior: GroupPrior, dice: PopulationDice, chain: ChainState, work: Work, sweep: int
 ) -> None:
     """Each Kronecker factor is Wishart given the other, although their product has no conjugate form."""
-    _subjects_density(chain.theta, n_subjects, prior, chain, work)
+    _subjects_density(chain.theta, subjects, prior, chain, work)
     _draw_precision(chain.within, work, dice.within[sweep])
     if prior.linked:
-        _draw_between(prior, chain, work, dice.between[sweep])
+        _draw_between(subjects, prior, chain, work, dice.between[sweep])
         _trade_scale(prior, chain, dice.trade[sweep, 0], dice.trade[sweep, 1])
-    _draw_mean(n_subjects, prior, chain, work, dice.mean[sweep])
+    _draw_mean(subjects, prior, chain, work, dice.mean[sweep])
 
 
 @inner
-def _deviations(theta: Floats, mean: Floats, n_subjects: int, out: Floats) -> None:
+def _deviations(theta: Floats, mean: Floats, real: Lanes, out: Floats) -> None:
+    """Of one block."""
     for b in range(len(theta)):
-        for p in range(theta.shape[1]):
-            centre = single(mean[b, p])
-            for i in range(theta.shape[2]):
-                out[b, p, i] = theta[b, p, i] - centre
-            fill(out[b, p, n_subjects:], ZERO)
+        for p in range(SIZE):
+            out[b, p] = real * (theta[b, p] - mean[b, p])
 
 
 @inner
-def _subjects_density(theta: Floats, n_subjects: int, prior: GroupPrior, chain: ChainState, work: Work) -> float:
+def _diagonal(out: Floats, values: Floats) -> None:
+    """Fill the lower triangle of `out` with that of diag(values)."""
+    for i in range(len(values)):
+        for j in range(i):
+            out[i, j] = 0.0
+        out[i, i] = values[i]
+
+
+@inner
+def _subjects_density(theta: Floats, subjects: Subjects, prior: GroupPrior, chain: ChainState, work: Work) -> float:
     """The log density of subjects at `theta`, with T_P integrated out: -(nu + nB)/2 log det(Ω + Σ D T_B D').
 
-    Leaves the Cholesky factor of that matrix in `work.matrix`, and the deviations in `work.deviation`.
+    Leaves the Cholesky factor of that matrix in `work.matrix`.
     """
-    _deviations(theta, chain.mean, n_subjects, work.deviation)
-    weighted = work.lanes[0]
+    count = len(chain.between)
+    deviation = work.step
+    matrix = work.matrix
+    _diagonal(matrix, prior.within_omega)
+    for block in range(len(theta)):
+        _deviations(theta[block], chain.mean, subjects.real[block], deviation)
+        for b in range(count):
+            for p in range(SIZE):
+                weighted = 0.0
+                for c in range(count):
+                    weighted += chain.between[b, c] * deviation[c, p]
+                for q in range(p + 1):
+                    matrix[p, q] += total(weighted * deviation[b, q])
+    cholesky(matrix, prior.size)
+    root_determinant = 1.0
     for p in range(prior.size):
-        for q in range(p + 1):
-            work.matrix[p, q] = prior.within_omega[p] if p == q else 0.0
-        for b in range(len(theta)):
-            fill(weighted, ZERO)
-            for c in range(len(theta)):
-                add_scaled(weighted, chain.between[b, c], work.deviation[c, p])
-            for q in range(p + 1):
-                work.matrix[p, q] += dot(weighted, work.deviation[b, q])
-    return -(prior.within_nu + n_subjects * len(theta)) * cholesky(work.matrix, prior.size)
+        root_determinant *= matrix[p, p]
+    return -(prior.within_nu + subjects.size * count) * math.log(root_determinant)
 
 
 @inner
-def _shift(
-    rows: SlottedRows, prior: GroupPrior, chain: ChainState, work: Work, response: Floats, step: Floats
+def _shift_mean(prior: GroupPrior, mean: Floats, step: Floats, sign: float) -> float:
+    """Add `sign` times `step` to the `mean`. Returns the change in its log prior."""
+    gain = 0.0
+    for b in range(len(step)):
+        for p in range(prior.size):
+            change = sign * step[b, p]
+            gain -= prior.mean_precision[p] * change * (mean[b, p] - prior.mean[b, p] + change / 2)
+            mean[b, p] += change
+    return gain
+
+
+@inner
+def _take_along(
+    rows: SlottedRows, decay_level: Floats, chain: ChainState, work: Work, response: Floats, step: Floats, kind: int
 ) -> float:
-    """Add `step` to the mean, and its `response` to each subject. Returns the change in the mean's log prior.
+    """Fill `work.candidate` and `work.proposed`. Returns the change in log likelihood, plus the log Jacobian.
 
-    The responses average to the step, but those whose rows say least move most. A translation has Jacobian 1.
+    Let v be a curve's `response` to the `step`. The responses average to the step, but curves whose rows say least move
+    most. A shift adds v to the curve, which has Jacobian 1.
+
+    A stretch of parameter q shears the others along it: the deviation d becomes d + v d_q expm1(v_q)/v_q. The opposite
+    step undoes that, and the log Jacobian is v_q.
+
+    Both are done in the walk's coordinates, unless q is log alpha, which is not one of them.
     """
+    q = kind - 1
     gain = 0.0
-    for b in range(len(step)):
-        for p in range(len(chain.within)):
-            combine(work.candidate[b, p], step[b], response[b, p])
-        bend(rows.decay_level[b], chain.theta[b], work.candidate[b])
-        for p in range(len(chain.within)):
-            add_scaled(work.candidate[b, p], 1.0, chain.theta[b, p])
-            gain -= prior.mean_precision[p] * step[b, p] * (chain.mean[b, p] - prior.mean[b, p] + step[b, p] / 2)
-            chain.mean[b, p] += step[b, p]
+    for block in range(len(response)):
+        for b in range(len(step)):
+            theta = chain.theta[block, b]
+            own = work.candidate[block, b]
+            for p in range(SIZE):
+                own[p] = dot(step[b], response[block, b, p])
+            if kind != SHIFT:
+                v = own[q]
+                growth = where(abs(v) < _SMALL, polynomial(v, _SERIES), (exp(v) - 1.0) / v)
+                reach = (theta[q] - chain.mean[b, q]) * growth
+                for p in range(SIZE):
+                    own[p] *= reach
+                gain += total(v)
+            if q != LOG_ALPHA:
+                bend(decay_level[block, b], theta, own)
+            for p in range(SIZE):
+                own[p] += theta[p]
+            proposed = log_likelihood(rows, block, b, own, chain.tau[b])
+            work.proposed[block, b] = proposed
+            gain += total(proposed - work.log_likelihood[block, b])
     return gain
-
-
-@inner
-def _stretch(rows: SlottedRows, chain: ChainState, work: Work, response: Floats, step: Floats, q: int) -> float:
-    """Stretch the deviations of parameter `q` and shear the others along them. Returns the log Jacobian.
-
-    With v a curve's `response` to the step, its deviation d becomes d + v d_q expm1(v_q)/v_q. The opposite step
-    undoes that, and the log Jacobian is v_q. It is done in the walk's coordinates, unless q is log alpha,
-    which is not one of them.
-    """
-    reach = work.lanes[0]
-    log_jacobian = 0.0
-    for b in range(len(step)):
-        own = work.candidate[b]
-        for p in range(len(chain.within)):
-            combine(own[p], step[b], response[b, p])
-        centre = single(chain.mean[b, q])
-        present = chain.theta[b, q]
-        along = own[q]
-        for i in range(len(reach)):
-            v = along[i]
-            series = ONE + v * (_SERIES[0] + v * (_SERIES[1] + v * _SERIES[2]))
-            reach[i] = (present[i] - centre) * (series if abs(v) < _SMALL else (exp(v) - ONE) / v)
-            log_jacobian += v
-        for p in range(len(chain.within)):
-            for i in range(len(reach)):
-                own[p, i] *= reach[i]
-        if q != LOG_ALPHA:
-            bend(rows.decay_level[b], chain.theta[b], own)
-        for p in range(len(chain.within)):
-            add_scaled(own[p], 1.0, chain.theta[b, p])
-    return log_jacobian
-
-
-@inner
-def _likelihood_gain(rows: SlottedRows, chain: ChainState, work: Work) -> float:
-    """The change in log likelihood if every subject went to `work.candidate`."""
-    gain = 0.0
-    for b in range(len(chain.tau)):
-        log_likelihoods(rows, b, work.candidate[b], chain.tau[b], work.lanes, work.proposed[b])
-        gain += total_gain(work.proposed[b], work.log_likelihood[b])
-    return gain
-
-
-@inner
-def _take_candidates(chain: ChainState, work: Work) -> None:
-    for b in range(len(chain.tau)):
-        copy(work.log_likelihood[b], work.proposed[b])
-        for p in range(len(chain.within)):
-            copy(chain.theta[b, p], work.candidate[b, p])
 
 
 @inner
@@ -212,17 +194,18 @@ def _draw_precision(out: Floats, work: Work, bartlett: Floats) -> None:
 
 
 @inner
-def _draw_between(prior: GroupPrior, chain: ChainState, work: Work, bartlett: Floats) -> None:
-    """T_B is Wishart given T_P, with the inverse scale Ω + Σ D' T_P D. Needs the present `work.deviation`."""
+def _draw_between(subjects: Subjects, prior: GroupPrior, chain: ChainState, work: Work, bartlett: Floats) -> None:
+    """T_B is Wishart given T_P, with the inverse scale Ω + Σ D' T_P D."""
     count = len(chain.between)
-    weighted = work.lanes[0]
-    for b in range(count):
-        for c in range(b + 1):
-            work.matrix[b, c] = prior.between_omega[b] if b == c else 0.0
-        for p in range(prior.size):
-            combine(weighted, chain.within[p], work.deviation[b])
-            for c in range(b + 1):
-                work.matrix[b, c] += dot(weighted, work.deviation[c, p])
+    deviation = work.step
+    _diagonal(work.matrix, prior.between_omega)
+    for block in range(len(chain.theta)):
+        _deviations(chain.theta[block], chain.mean, subjects.real[block], deviation)
+        for b in range(count):
+            for p in range(SIZE):
+                weighted = dot(chain.within[p], deviation[b])
+                for c in range(b + 1):
+                    work.matrix[b, c] += total(weighted * deviation[c, p])
     cholesky(work.matrix, count)
     _draw_precision(chain.between, work, bartlett)
 
@@ -252,41 +235,44 @@ def _trade_scale(prior: GroupPrior, chain: ChainState, log_c: float, bar: float)
 
 
 @inner
-def _draw_mean(n_subjects: int, prior: GroupPrior, chain: ChainState, work: Work, normals: Floats) -> None:
-    """All biomarkers' means are jointly normal, with the precision n Q + P0. Needs the present `work.deviation`.
+def _draw_mean(subjects: Subjects, prior: GroupPrior, chain: ChainState, work: Work, normals: Floats) -> None:
+    """All biomarkers' means are jointly normal, with the precision n Q + P0.
 
     Their centre is the present mean plus inv(n Q + P0) (Q Σ d + P0 (m0 - mean)), for a prior of m0 and P0.
     """
     size = prior.size
-    count = len(normals)
-    sums = work.vectors[0]
-    change = work.vectors[1]
-    ones = work.lanes[0]
-    fill(ones, ONE)
-    for j in range(count):
-        sums[j] = dot(ones, work.deviation[j // size, j % size])
-    for j in range(count):
-        b, p = divmod(j, size)
-        pull = prior.mean_precision[p] * (prior.mean[b, p] - chain.mean[b, p])
-        for c in range(len(chain.mean)):
-            for q in range(size):
-                precision = chain.between[b, c] * chain.within[p, q]
-                pull += precision * sums[c * size + q]
-                work.matrix[j, c * size + q] = n_subjects * precision
-        work.matrix[j, j] += prior.mean_precision[p]
-        change[j] = pull
-    cholesky(work.matrix, count)
-    solve_lower(work.matrix, count, change)
-    for j in range(count):
+    count = len(chain.mean)
+    mean = chain.mean
+    matrix = work.matrix
+    change = work.vectors[0]
+    for b in range(count):
+        for p in range(size):
+            change[b * size + p] = prior.mean_precision[p] * (prior.mean[b, p] - mean[b, p])
+    for b in range(count):
+        for p in range(size):
+            j = b * size + p
+            deviations = 0.0
+            for block in range(len(chain.theta)):
+                deviations += total(subjects.real[block] * (chain.theta[block, b, p] - mean[b, p]))
+            for c in range(count):
+                for q in range(size):
+                    precision = chain.between[b, c] * chain.within[p, q]
+                    change[c * size + q] += precision * deviations
+                    matrix[j, c * size + q] = subjects.size * precision
+            matrix[j, j] += prior.mean_precision[p]
+    cholesky(matrix, len(normals))
+    solve_lower(matrix, len(normals), change)
+    for j in range(len(normals)):
         change[j] += normals[j]
-    solve_upper(work.matrix, count, change)
-    for j in range(count):
-        chain.mean[j // size, j % size] += change[j]
+    solve_upper(matrix, len(normals), change)
+    for b in range(count):
+        for p in range(size):
+            mean[b, p] += change[b * size + p]
 
 
 @inner
 def move_noise(
-    rows: SlottedRows, prior: GroupPrior, chain: ChainState, work: Work, b: int, step: float, bar: float
+    rows: SlottedRows, subjects: Subjects, prior: GroupPrior, chain: ChainState, work: Work, b: int, dice: Floats
 ) -> bool:
     """A step of log tau, which serves both kinds of noise and censored rows alike. Returns whether it was taken.
 
@@ -294,11 +280,22 @@ def move_noise(
 
         log ratio = change in log likelihood + (shape + rows/2) step - rate (change in tau)
     """
-    tau = chain.tau[b] * math.exp(step)
-    log_likelihoods(rows, b, chain.theta[b], tau, work.lanes, work.proposed[b])
-    ratio = total_gain(work.proposed[b], work.log_likelihood[b])
-    ratio += (prior.noise_shape + rows.n_exact[b] / 2) * step - prior.noise_rate * (tau - chain.tau[b])
-    if ratio > bar:
+    step = dice[0]
+    bar = dice[1]
+    factor = math.exp(step)
+    tau = chain.tau[b] * factor
+    ratio = (prior.noise_shape + subjects.n_exact[b] / 2) * step - prior.noise_rate * (tau - chain.tau[b])
+    for block in range(len(chain.theta)):
+        present = work.log_likelihood[block, b]
+        if subjects.only_squares[b]:
+            proposed = factor * present
+        else:
+            proposed = log_likelihood(rows, block, b, chain.theta[block, b], tau)
+        work.proposed[block, b] = proposed
+        ratio += total(proposed - present)
+    taken = ratio > bar
+    if taken:
         chain.tau[b] = tau
-        copy(work.log_likelihood[b], work.proposed[b])
-    return ratio > bar
+        for block in range(len(chain.theta)):
+            work.log_likelihood[block, b] = work.proposed[block, b]
+    return taken

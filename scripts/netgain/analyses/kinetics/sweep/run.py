@@ -1,9 +1,9 @@
-"""The moves in order: `run` is the one compiled function that Python calls."""
+"""The moves in order: `run` is the one way in from Python."""
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
-from netgain.analyses.kinetics.sweep.arithmetic import OPTIONS, add_scaled, copy, inner
 from netgain.analyses.kinetics.sweep.arrays import (
     SWEEPS,
     ChainState,
@@ -13,19 +13,22 @@ from netgain.analyses.kinetics.sweep.arrays import (
     PopulationDice,
     SlottedRows,
     SubjectDice,
+    Subjects,
     Tally,
     Tuning,
     Work,
 )
-from netgain.analyses.kinetics.sweep.jump import jump, prepare_jumps
-from netgain.analyses.kinetics.sweep.likelihood import linearise, log_likelihoods
+from netgain.analyses.kinetics.sweep.jump import jump
+from netgain.analyses.kinetics.sweep.lanes import as_lanes, copy
+from netgain.analyses.kinetics.sweep.likelihood import linearise, log_likelihood
 from netgain.analyses.kinetics.sweep.population_moves import draw_population, interweave, move_noise
 from netgain.analyses.kinetics.sweep.subject_moves import archive_step, walk
-from netgain.core.compiled import cached
+from netgain.core.compiled import kernel
 
 
 def _run(
     rows: SlottedRows,
+    subjects: Subjects,
     prior: GroupPrior,
     tuning: Tuning,
     subject_dice: SubjectDice,
@@ -38,62 +41,41 @@ def _run(
     tally: Tally,
 ) -> None:
     """Advance `chain` by as many draws as `trace` has room for on its first axis, and add to `tally`."""
-    count = len(chain.tau)
+    blocks, count, _ = chain.theta.shape
     for draw in range(len(trace.tau)):
-        for b in range(count):
-            log_likelihoods(rows, b, chain.theta[b], chain.tau[b], work.lanes, work.log_likelihood[b])
-        for sweep in range(draw * SWEEPS, (draw + 1) * SWEEPS):
-            turns = subject_dice.walk.shape[1]
-            for turn in range(turns):
-                for b in range(count):
-                    draws = subject_dice.walk[sweep, turn, b]
-                    walk(rows, tuning, chain, work, b, draws, subject_dice.walk_verdicts[sweep, turn, b])
-                    add_scaled(tally.walk[b], 1 / turns, work.lanes[0])
-            archive_step(rows, tuning, chain, work, subject_dice.snapshots[sweep], subject_dice.archive[sweep])
-            interweave(rows, prior, tuning, dice, chain, work, tally, sweep)
-            draw_population(rows.n_subjects, prior, dice, chain, work, sweep)
+        for block in range(blocks):
             for b in range(count):
-                noise = dice.noise[sweep, b]
-                tally.noise[b] += move_noise(rows, prior, chain, work, b, noise[0], noise[1])
+                work.log_likelihood[block, b] = log_likelihood(rows, block, b, chain.theta[block, b], chain.tau[b])
+        for sweep in range(draw * SWEEPS, (draw + 1) * SWEEPS):
+            walk(rows, subjects.decay_level, tuning, subject_dice, chain, work, tally.walk, sweep)
+            archive_step(rows, subjects.decay_level, tuning, subject_dice, chain, work, sweep)
+            interweave(rows, subjects, prior, tuning, dice, chain, work, tally, sweep)
+            draw_population(subjects, prior, dice, chain, work, sweep)
+            for b in range(count):
+                tally.noise[b] += move_noise(rows, subjects, prior, chain, work, b, dice.noise[sweep, b])
+        for turn in range(jump_dice.first_round[draw], jump_dice.first_round[draw + 1]):
+            jump(rows, prior, jump_dice, chain, jump_work, turn)
 
-        prepare_jumps(prior, chain, jump_work)
-        for j in range(jump_dice.bars.shape[1]):
-            subject = jump_dice.subject[draw, j]
-            biomarker = jump_dice.biomarker[draw, j]
-            jump(rows, prior, chain, jump_work, subject, biomarker, jump_dice.normals[draw, j], jump_dice.bars[draw, j])
-        _record(chain, trace, draw)
-    _measure(rows, chain, jump_work, tally)
+        copy(trace.theta[draw], chain.theta)
+        copy(trace.mean[draw], chain.mean)
+        copy(trace.within[draw], chain.within)
+        copy(trace.between[draw], chain.between)
+        copy(trace.tau[draw], chain.tau)
 
-
-@inner
-def _record(chain: ChainState, trace: ChainState, draw: int) -> None:
-    size = len(chain.within)
-    for b in range(len(chain.tau)):
-        trace.tau[draw, b] = chain.tau[b]
-        for c in range(len(chain.tau)):
-            trace.between[draw, b, c] = chain.between[b, c]
-        for p in range(size):
-            copy(trace.theta[draw, b, p], chain.theta[b, p])
-            trace.mean[draw, b, p] = chain.mean[b, p]
-    for p in range(size):
-        for q in range(size):
-            trace.within[draw, p, q] = chain.within[p, q]
-
-
-@inner
-def _measure(rows: SlottedRows, chain: ChainState, work: JumpWork, tally: Tally) -> None:
-    """Each curve's log likelihood and its curvature, for tuning."""
-    theta = work.vectors[0]
-    slope = work.vectors[1]
-    for b in range(len(chain.tau)):
-        for i in range(rows.n_subjects):
-            for p in range(len(chain.within)):
-                theta[p] = chain.theta[b, p, i]
-            tally.log_likelihood[b, i] = linearise(rows, b, i, theta, chain.tau[b], slope, tally.information[b, i])
+    for block in range(blocks):
+        for b in range(count):
+            theta = chain.theta[block, b]
+            curvature = tally.information[block, b]
+            tally.log_likelihood[block, b] = linearise(rows, block, b, theta, chain.tau[b], work.step[b], curvature)
 
 
 # numba notices an edit only to the file of the function that it caches. Naming the function after every source of
 # this package makes any edit compile anew.
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _run.__qualname__ = f"run_{hashlib.sha256(_SOURCES).hexdigest()[:12]}"
-run = cached(_run, no_cfunc_wrapper=True, **OPTIONS)
+_compiled = kernel(_run, unroll=False)
+
+
+def run(*arguments: Any) -> None:
+    """`_run`, for named tuples of NumPy's arrays."""
+    _compiled(*map(as_lanes, arguments))

@@ -9,39 +9,54 @@ import math
 
 import numpy as np
 
-from netgain.analyses.kinetics.sweep.arithmetic import (
-    HALF,
-    ONE,
-    TWO,
-    ZERO,
-    add_scaled,
-    combine,
-    exp,
-    fill,
-    inner,
-    log,
-    single,
+from netgain.analyses.kinetics.sweep.arithmetic import dot, exp, log1p
+from netgain.analyses.kinetics.sweep.arrays import (
+    LOG_ALPHA,
+    LOG_K,
+    SIZE,
+    ChainState,
+    Lanes,
+    SlottedRows,
+    SubjectDice,
+    Tuning,
+    Work,
 )
-from netgain.analyses.kinetics.sweep.arrays import LOG_ALPHA, LOG_K, SIZE, ChainState, SlottedRows, Tuning, Work
-from netgain.analyses.kinetics.sweep.likelihood import log_likelihoods
-from netgain.core.arrays import Floats, Ints
+from netgain.analyses.kinetics.sweep.lanes import where
+from netgain.analyses.kinetics.sweep.likelihood import log_likelihood
+from netgain.core.arrays import Floats
+from netgain.core.compiled import inlined, inner
 
-_LOG_SHORTEST = single(math.log(0.1))
+_LOG_SHORTEST = math.log(0.1)
 
 
 @inner
 def walk(
-    rows: SlottedRows, tuning: Tuning, chain: ChainState, work: Work, b: int, draws: Ints, uniforms: Floats
+    rows: SlottedRows,
+    decay_level: Floats,
+    tuning: Tuning,
+    dice: SubjectDice,
+    chain: ChainState,
+    work: Work,
+    accepted: Floats,
+    sweep: int,
 ) -> None:
-    """A random-walk step of biomarker `b`'s curves, shaped like each curve's posterior."""
-    for p in range(len(draws)):
-        _shaped(work.step[b, p], tuning.walk_root[b, p], draws)
-    _judge(rows, chain, work, b, b + 1, uniforms)
+    """Random-walk steps of each curve, shaped like its posterior. Adds the share that were taken to `accepted`."""
+    _, turns, count, blocks, _ = dice.walk.shape
+    for turn in range(turns):
+        for b in range(count):
+            for block in range(blocks):
+                for p in range(SIZE):
+                    step = 0.0
+                    for q in range(SIZE):  # adding a half makes the integers symmetric about 0
+                        step += tuning.walk_root[block, b, p, q] * (dice.walk[sweep, turn, b, block, q] + 0.5)
+                    work.step[b, p] = step
+                uniform = dice.walk_verdicts[sweep, turn, b, block]
+                accepted[block, b] += _judge(rows, decay_level, chain, work, block, b, b + 1, uniform) / turns
 
 
 @inner
 def archive_step(
-    rows: SlottedRows, tuning: Tuning, chain: ChainState, work: Work, snapshots: Ints, uniforms: Floats
+    rows: SlottedRows, decay_level: Floats, tuning: Tuning, dice: SubjectDice, chain: ChainState, work: Work, sweep: int
 ) -> None:
     """A step of ±γ times the difference of two of the subject's earlier positions (ter Braak and Vrugt 2008).
 
@@ -49,90 +64,69 @@ def archive_step(
     reach another mode. Each subject needs a sign of its own: it is accepted on its own, so its step must be as likely
     as the opposite one whatever the other subjects' steps are.
     """
-    _differences(tuning.archive[snapshots[0]], tuning.archive[snapshots[1]], uniforms[0], work.lanes[0], work.step)
-    _judge(rows, chain, work, np.int64(0), len(chain.tau), uniforms[1])
-
-
-@inner
-def bend(decay_level: Floats, theta: Floats, step: Floats) -> None:
-    """Turn one biomarker's `step` from the walk's coordinates into a step of `theta`."""
-    for i in range(len(decay_level)):
-        log_k = theta[LOG_K, i]
-        step[LOG_ALPHA, i] -= decay_level[i] * (exp(log_k + step[LOG_K, i]) - exp(log_k))
-
-
-@inner
-def _shaped(out: Floats, root: Floats, draws: Ints) -> None:
-    """Adding a half makes the integers symmetric about 0."""
-    for i in range(len(out)):
-        total = ZERO
-        for q in range(SIZE):
-            total += root[q, i] * (single(draws[q, i]) + HALF)
-        out[i] = total
-
-
-@inner
-def _differences(first: Floats, second: Floats, uniforms: Floats, factor: Floats, out: Floats) -> None:
-    for i in range(len(factor)):
-        signed = TWO * uniforms[i] - ONE
+    first = tuning.archive[dice.snapshots[sweep, 0]]
+    second = tuning.archive[dice.snapshots[sweep, 1]]
+    blocks, count, _ = first.shape
+    for block in range(blocks):
+        signed = 2.0 * dice.archive[sweep, block, 0] - 1.0
         length = exp(_LOG_SHORTEST * abs(signed))
-        factor[i] = length if signed >= ZERO else -length
-    for b in range(len(out)):
-        for p in range(out.shape[1]):
-            for i in range(len(factor)):
-                out[b, p, i] = factor[i] * (first[b, p, i] - second[b, p, i])
+        factor = where(signed < 0.0, -length, length)
+        for b in range(count):
+            for p in range(SIZE):
+                work.step[b, p] = factor * (first[block, b, p] - second[block, b, p])
+        _judge(rows, decay_level, chain, work, block, np.int64(0), count, dice.archive[sweep, block, 1])
+
+
+@inlined
+def bend(decay_level: Lanes, theta: Floats, step: Floats) -> None:
+    """Turn one curve's `step` from the walk's coordinates into a step of `theta`."""
+    log_k = theta[LOG_K]
+    step[LOG_ALPHA] -= decay_level * (exp(log_k + step[LOG_K]) - exp(log_k))
 
 
 @inner
-def _judge(rows: SlottedRows, chain: ChainState, work: Work, first: int, last: int, uniforms: Floats) -> None:
-    """Take `work.step` for biomarkers `first` up to `last`, where it is accepted. `work.lanes[0]` is 1 there.
+def _judge(
+    rows: SlottedRows,
+    decay_level: Floats,
+    chain: ChainState,
+    work: Work,
+    block: int,
+    first: int,
+    last: int,
+    uniform: Lanes,
+) -> Lanes:
+    """Take `work.step` for biomarkers `first` up to `last`, where it is accepted. Returns 1 there, and 0 elsewhere.
 
     The steps are symmetric, so the ratio is that of the posterior. With d the subject's deviation from the mean, s
     the step and Q = kron(between, within):
 
         log ratio = change in log likelihood - s' Q (d + s/2)
     """
-    theta = chain.theta
+    theta = chain.theta[block]
+    candidate = work.candidate[block]
+    present = work.log_likelihood[block]
+    proposed = work.proposed[block]
     step = work.step
-    ratio = work.lanes[7]
-    _, size, width = theta.shape
-    fill(ratio, ZERO)
+    ratio = 0.0
     for b in range(first, last):
-        bend(rows.decay_level[b], theta[b], step[b])
-        for p in range(size):
-            for i in range(width):
-                work.candidate[b, p, i] = theta[b, p, i] + step[b, p, i]
-        log_likelihoods(rows, b, work.candidate[b], chain.tau[b], work.lanes, work.proposed[b])
-        add_scaled(ratio, 1.0, work.proposed[b])
-        add_scaled(ratio, -1.0, work.log_likelihood[b])
+        bend(decay_level[block, b], theta[b], step[b])
+        for p in range(SIZE):
+            candidate[b, p] = theta[b, p] + step[b, p]
+        proposed[b] = log_likelihood(rows, block, b, candidate[b], chain.tau[b])
+        ratio += proposed[b] - present[b]
 
-    push = work.lanes[0]
-    pull = work.lanes[1]
     for b in range(first, last):
-        for p in range(size):
-            combine(push, chain.within[p], step[b])
-            fill(pull, ZERO)
+        for p in range(SIZE):
+            push = dot(chain.within[p], step[b])
             for c in range(len(theta)):
-                weight = single(chain.between[b, c])
-                mean = single(chain.mean[c, p])
-                moved = HALF if first <= c < last else ZERO
-                for i in range(width):
-                    pull[i] += weight * (theta[c, p, i] - mean + moved * step[c, p, i])
-            for i in range(width):
-                ratio[i] -= push[i] * pull[i]
+                halfway = theta[c, p] - chain.mean[c, p]
+                if first <= c < last:
+                    halfway += 0.5 * step[c, p]
+                ratio -= chain.between[b, c] * halfway * push
 
-    taken = work.lanes[0]
-    for i in range(width):
-        taken[i] = ONE if ratio[i] > log(ONE - uniforms[i]) else ZERO
+    taken = ratio > log1p(-uniform)
     for b in range(first, last):
-        _take(work.log_likelihood[b], work.proposed[b], taken)
-        for p in range(size):
-            _take(theta[b, p], work.candidate[b, p], taken)
-
-
-@inner
-def _take(present: Floats, proposed: Floats, taken: Floats) -> None:
-    for i in range(len(present)):
-        new = proposed[i]
-        old = present[i]
-        present[i] = new if taken[i] > ZERO else old
+        present[b] = where(taken, proposed[b], present[b])
+        for p in range(SIZE):
+            theta[b, p] = where(taken, candidate[b, p], theta[b, p])
+    return where(taken, 1.0, 0.0)
