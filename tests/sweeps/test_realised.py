@@ -289,3 +289,14 @@ def test_the_kernels_run_where_the_package_cannot_be_written(tmp_path, home_is_w
     done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
     assert done.stdout.split() == [str(package / "core" / "compiled.py"), "1"], done.stderr
     assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable
+
+
+def test_the_compiling_step_leaves_a_scenario_nothing_to_compile():
+    script = (
+        "from netgain.analyses.sweeps import kernels, realised; from sweeps.scenarios import sweep;"
+        "realised.compile_loops(); sweep({'n_loci': 3, 'odds_ratio': 2, 'raf': 0.3, 'sigma': 0.1, 'tag_r': [0.8, 1]});"
+        "print(len(kernels.decide.signatures))"
+    )
+    environment = ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True)
+    assert done.stdout.split() == ["1"], done.stderr

@@ -5,6 +5,22 @@ SWEEPS = CONFIG["derived"]["sweeps"]
 SWEEPS_POLICY = policy("sweeps", exact=STAND_IN)
 
 
+rule sweeps_compile:
+    """Compile the loops for estimated weights, so that no two scenarios do. An installation does it once."""
+    input:
+        settings=settings("sweeps_compile"),
+    output:
+        compiled="work/sweeps_compiled.txt",
+    log:
+        "logs/sweeps_compile.log",
+    priority: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    script:
+        "../../scripts/steps/sweeps_compile.py"
+
+
 rule sweeps_scenario:
     """Which architectures of one scenario reach the MCID, and where is the frontier?"""
     input:
@@ -12,6 +28,7 @@ rule sweeps_scenario:
         cohort=rules.cohort_tables.output.cohort,
         equations=rules.baseline_refit.output.equations,
         ensemble=branch(lambda wildcards: wildcards.name in SWEEPS["ensemble"], "work/copula/ensemble.pkl"),
+        compiled=branch(lambda wildcards: wildcards.name in SWEEPS["estimated"], "work/sweeps_compiled.txt"),
         policy=SWEEPS_POLICY,
     output:
         cells=copies("results/sweeps/{name}/cells.csv"),

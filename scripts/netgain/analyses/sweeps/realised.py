@@ -7,10 +7,11 @@ import numpy as np
 
 from netgain.analyses.sweeps.clinical import ClinicalRule
 from netgain.analyses.sweeps.discovery import DiscoveryDraws, DiscoveryStudy, discover
-from netgain.analyses.sweeps.genotypes import DosageLaw, dosage_law
+from netgain.analyses.sweeps.genotypes import DosageLaw, Linkage, dosage_law
 from netgain.analyses.sweeps.lattice import lay_out, score_net_benefit, tabulate_recentring
 from netgain.analyses.sweeps.truth import LocusEffects, Truth, true_risk
 from netgain.core.arrays import Floats, Ints, batches
+from netgain.core.mcid import Mcid
 
 _REPLICATES_AT_ONCE = 32
 _NEGLIGIBLE = 1e-10
@@ -116,6 +117,17 @@ class RealisedGains:
             np.count_nonzero(panels.weight, axis=0)[panel, None], benefit, clinical
         )  # a constant score adds nothing
         return Replicates(benefit - clinical, benefit - worlds.marginal[world], causal[panel, None])
+
+
+def compile_loops() -> None:
+    """Compile the loops, unless this installation has already, by one study of one locus."""
+    rule = ClinicalRule.of(np.array([-2.0, -1.0]), np.ones(2), [0.2], Mcid())
+    study = DiscoveryStudy(
+        n_loci=1, raf=0.3, linkage=Linkage(), raf_spread=0, raf_limits=(0, 1), candidates=1, tag_r=1, estimation="joint"
+    )
+    effects = LocusEffects(log_or=np.ones(1), pathway_share=np.ones(1), centre=np.array(["pathway"]))
+    draws = DiscoveryDraws(error=np.zeros((1, 1)), frequency=np.zeros((1, 1)))
+    RealisedGains(rule, "profile")(study, effects, np.ones(1), draws)
 
 
 def _distinct(keys: Iterable[Hashable]) -> tuple[Ints, Ints]:
