@@ -1,3 +1,4 @@
+import os
 import resource
 from datetime import date
 
@@ -5,6 +6,7 @@ import pytest
 import yaml
 
 from cohorts import COLUMNS, export
+from netgain.cli import _expects_jobs
 from netgain.tables.workbook_writer import frame_rows, workbook_bytes
 from support import Study, netgain
 
@@ -106,3 +108,23 @@ def test_past_a_limit_the_refusal_fits_under_a_memory_cap(study, text, sections,
     )
     assert code == 1
     assert message in output
+
+
+def test_the_worker_starts_early_only_where_jobs_are_likely(study, monkeypatch):
+    monkeypatch.chdir(study.folder)
+    data = study.folder / "data/export.csv"
+    report = study.folder / "results/report.html"
+    for path in (data, report):
+        path.parent.mkdir(exist_ok=True)
+    data.touch()
+    assert _expects_jobs([])
+    assert not _expects_jobs(["-n"])
+
+    report.touch()
+    changed = data.stat().st_ctime
+    os.utime(report, (changed + 1, changed + 1))
+    assert not _expects_jobs([])
+    assert _expects_jobs(["--forceall"])
+    assert _expects_jobs(["--config", "seed=2"])
+    os.utime(report, (changed - 1, changed - 1))
+    assert _expects_jobs([])

@@ -27,6 +27,10 @@ class Canvas(FigureCanvasAgg):
     def get_renderer(self) -> RendererAgg:
         return self.renderer
 
+    def free_pixels(self) -> None:
+        """Once the figure is saved. Its parts refer to each other, and would hold about 10 MB until a collection."""
+        vars(self.renderer).clear()
+
 
 class _Renderer(RendererAgg):
     def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:

@@ -61,7 +61,9 @@ def render(
                 axes.spines[:].set_in_layout(False)  # they lie within the labels, and are slow to measure
             engine.execute(figure)
         figure.set_layout_engine(None)
-        return [_png(canvas, described) if kind == "png" else _vector(figure, kind) for kind in formats]
+        files = [_png(canvas, described) if kind == "png" else _vector(figure, kind) for kind in formats]
+        canvas.free_pixels()
+        return files
 
 
 def _png(canvas: Canvas, described: str) -> bytes:
