@@ -98,15 +98,15 @@ def _beside_statsmodels(model, seconds, size):
 def _decision_rows(model, size, file, repeats):
     risks = {"risk": expit(model.cell_logit)}
 
-    def curve(resamples):
-        return DecisionCurves(model.sample, risks, {}, GRID, resamples, 0.95, 1).curve("risk")
+    def curves(resamples):
+        return DecisionCurves(model.sample, risks, {}, GRID, resamples, 0.95, 1).table()
 
-    yield Row(f"Bands of 1,001 thresholds and 1,000 resamples, {size}", cpu(lambda: curve(1000), repeats)[0])
+    yield Row(f"Decision curves with bands from 1,000 resamples, {size}", cpu(lambda: curves(1000), repeats)[0])
     python = os.environ.get("DCURVES_PYTHON") or (find_spec("dcurves") and sys.executable)
     if python:
-        seconds, table = cpu(lambda: curve(0), repeats)
+        seconds, table = cpu(lambda: curves(0), repeats)
         pd.DataFrame({"event": model.sample.outcome.event.astype(int), "risk": model.risk}).to_csv(file, index=False)
         done = subprocess.run([python, ROOT / "benchmarks/models_dcurves.py", file], check=True, capture_output=True)
         peer, benefit = map(float, done.stdout.split())
         note = f"dcurves has no bands; net benefit differs by {abs(benefit - table['net_benefit'][100]):.0e}"
-        yield Row(f"Decision curve without bands, {size}", seconds, "dcurves", peer, note)
+        yield Row(f"Decision curves without bands, {size}", seconds, "dcurves", peer, note)

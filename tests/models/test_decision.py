@@ -23,7 +23,8 @@ def curves(event, risks, bootstrap=0, prevalence=None):
 @given(st.integers(0, 1000), st.sampled_from([None, 0.05]))
 def test_both_policies_follow_from_sensitivity_and_specificity(seed, prevalence):
     risk, event = np.random.default_rng(seed).integers(0, 11, 40) * 0.1, np.arange(40) < 15
-    table, share = curves(event, {"m": risk}, prevalence=prevalence).curve("m"), prevalence or 15 / 40
+    table = curves(event, {"m": risk}, prevalence=prevalence).table().query("strategy == 'm'")
+    share = prevalence or 15 / 40
     tables = dict(list(table.groupby("policy")))
     flagged = risk.round(1)[:, None] >= GRID
     sensitivity, specificity, odds = flagged[event].mean(0), 1 - flagged[~event].mean(0), GRID[1:-1] / (1 - GRID[1:-1])

@@ -1,5 +1,6 @@
 """Array types, and the batching that keeps memory flat."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -81,7 +82,7 @@ def sort_with_order(values: Floats) -> tuple[Floats, Ints]:
 
 def _plainly_sorted(values: Floats) -> tuple[Floats, Ints]:
     order = np.argsort(values, axis=-1)
-    row_starts = values.shape[-1] * np.arange(np.prod(values.shape[:-1], dtype=int)).reshape(*values.shape[:-1], 1)
+    row_starts = values.shape[-1] * np.arange(math.prod(values.shape[:-1])).reshape(*values.shape[:-1], 1)
     return values.take(order + row_starts), order
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,6 @@ from netgain.sample.sample import Sample
 
 POLICIES = ("opt_in", "opt_out")
 DEFAULTS = ("all", "none")
-_POLICY_LABELS = pd.array(POLICIES, dtype="str")
 _NEVER_FLAGGED = -1.0
 COLUMNS = {
     "decision": [
@@ -69,12 +69,20 @@ class DecisionCurves:
     stratify: bool = False
 
     def table(self) -> pd.DataFrame:
-        """Each strategy, then treating `all` and `none`, under both policies."""
-        curves = pd.concat([self.curve(name) for name in [*self.risks, *DEFAULTS]])
-        return curves.sort_values("policy", kind="stable", ignore_index=True)  # `POLICIES` is alphabetical
+        """Each strategy, then treating `all` and `none`: first for opting in, then for opting out."""
+        names = [*self.risks, *DEFAULTS]
+        curves = [self._curve(name) for name in names]
+        parts = [curve[policy] for policy in POLICIES for curve in curves]
+        points = len(self.thresholds)
+        labels = {
+            "policy": pd.array(POLICIES, dtype="str").repeat(len(names) * points),
+            "strategy": pd.array(names * len(POLICIES), dtype="str").repeat(points),
+        }
+        columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+        return pd.DataFrame(labels | columns, copy=False)
 
-    def curve(self, name: str) -> pd.DataFrame:
-        """One strategy's rows: those for opting in, then those for opting out."""
+    def _curve(self, name: str) -> dict[str, dict[str, Floats]]:
+        """One strategy's columns under each policy."""
         scores = self._scores(name)
         done = scores.decisions(name, self.thresholds)
         prevalence = done.prevalence[0]
@@ -84,17 +92,15 @@ class DecisionCurves:
             "specificity": tidy(1 - ratio(done.fp, 1 - prevalence)),
         }
         counts = decision_counts(scores, done)
-        halves = []
+        counts |= {key: np.full(len(self.thresholds), size) for key, size in scores.sizes.items()}
+        curve = {}
         for policy, best in zip(POLICIES, (prevalence, 1 - prevalence), strict=True):
             value = tidy(scores.value(name, policy))
             band = self._band(scores.draws(name, Role.TRAINING, policy))
             corrected = self._corrected(value, policy, self.optimism.get(name))
-            halves.append({**shared, "net_benefit": value, **band, "standardised": ratio(value, best), **corrected})
-        columns = {key: np.concatenate([half[key] for half in halves]) for key in halves[0]}
-        columns |= {key: np.concatenate([values, values]) for key, values in counts.items()}
-        columns |= {key: np.full(2 * len(self.thresholds), size) for key, size in scores.sizes.items()}
-        policies = _POLICY_LABELS.repeat(len(self.thresholds))
-        return pd.DataFrame({"policy": policies, "strategy": name, **columns}, copy=False)
+            benefit = {"net_benefit": value, **band, "standardised": ratio(value, best)}
+            curve[policy] = shared | benefit | corrected | counts
+        return curve
 
     def differences(self, pairs: Sequence[Sequence[str]]) -> pd.DataFrame:
         """The model's net benefit less the base's, with a band from resamples that both share."""
@@ -115,17 +121,21 @@ class DecisionCurves:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS["decision_difference"])
 
     def _scores(self, *names: str) -> Scores:
-        resamples: Resamples = ()
-        if self.resamples:
-            cells = self._merged(names)
-            resamples = bootstrap(cells, self.resamples, stream(self.seed, "decision", *names), stratify=self.stratify)
-        else:
-            cells = self._as_they_are(names)
-        predictors = {name: RiskColumn(name) for name in names}
-        return Scores(evaluate(cells, predictors, resamples, [self._by_policy], by_subgroup=False))
+        if not self.resamples:
+            return self._without_bands
+        cells = self._merged(names)
+        resamples = bootstrap(cells, self.resamples, stream(self.seed, "decision", *names), stratify=self.stratify)
+        return self._scored(cells, resamples)
 
-    def _as_they_are(self, names: Sequence[str]) -> Cells:
-        return replace(self.sample.cells, data=pd.DataFrame({name: self._risk(name) for name in names}, copy=False))
+    @cached_property
+    def _without_bands(self) -> Scores:
+        risks = pd.DataFrame({name: self._risk(name) for name in [*self.risks, *DEFAULTS]}, copy=False)
+        return self._scored(replace(self.sample.cells, data=risks), ())
+
+    def _scored(self, cells: Cells, resamples: Resamples) -> Scores:
+        """Each column of the cells' data is a strategy's risk."""
+        predictors = {name: RiskColumn(name) for name in cells.data.columns}
+        return Scores(evaluate(cells, predictors, resamples, [self._by_policy], by_subgroup=False))
 
     def _merged(self, names: Sequence[str]) -> Cells:
         """Rows that no threshold tells apart as one cell, so that a million resample as quickly as a thousand."""

@@ -204,7 +204,7 @@ def _has_three_values(values: Floats) -> bool:
 
 
 def _observed(values: pd.Series) -> pd.Series:
-    return values.dropna() if values.hasnans else values
+    return values.dropna() if values.array.isna().any() else values
 
 
 def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> Encoding:

@@ -225,10 +225,11 @@ def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
 
 def _dense(values: np.ndarray) -> tuple[Ints, int]:
     """Each value's place among the distinct values, and their number."""
-    if len(pd.unique(values[:_GLANCE])) <= _GLANCE // 2 or np.isnan(values).any():
+    many_repeats = len(values) > _SMALL and len(pd.unique(values[:_GLANCE])) <= _GLANCE // 2
+    if many_repeats or np.isnan(values).any():
         codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
         return codes, len(distinct)
-    # Sorting beats hashing when most values differ.
+    # Sorting beats hashing when the values are few, or most differ.
     ordered, order = sort_with_order(values)
     places = np.empty(len(values), dtype=np.int64)
     places[order] = np.cumsum(np.append(False, ordered[1:] != ordered[:-1]))

@@ -72,24 +72,24 @@ class Sample:
         levels, warnings = _listed_levels(frame, used, coding)
         if like is not None:
             warnings = []  # a validation sample need not have every level
+        data = used.copy(deep=False)
+        observed = data.pop(coding.outcome)
         outcome: Outcome
         if timing := rows.timing:
-            outcome = TimeToEvent.of(
-                coding.outcome, timing.time[complete], used[coding.outcome].to_numpy(), timing.endpoint
-            )
+            outcome = TimeToEvent.of(coding.outcome, timing.time[complete], observed.to_numpy(), timing.endpoint)
             warnings += checked_follow_up(outcome.follow_up, timing.endpoint, fitted=like is None)
         elif like is None:
-            levels.setdefault(coding.outcome, np.sort(used[coding.outcome].unique()).tolist())
-            outcome = _ordinal(used[coding.outcome], levels[coding.outcome], coding)
+            levels.setdefault(coding.outcome, np.sort(observed.unique()).tolist())
+            outcome = _ordinal(observed, levels[coding.outcome], coding)
         else:
-            outcome = _coded_like(used[coding.outcome], like)
+            outcome = _coded_like(observed, like)
         subgroups = None if rows.subgroups is None else _subgroups(rows.subgroups, {**coding.levels, **levels})
         warnings += _rare_levels(used, levels)
         warnings += _vanished_levels(frame, subgroups, complete, levels)
         sample = cls(
             everyone=frame,
             complete=complete,
-            data=used.drop(columns=coding.outcome),
+            data=data,
             outcome=outcome,
             patient=None if rows.patient is None else _patient_numbers(rows.patient[complete]),
             subgroups=None if subgroups is None else subgroups[complete],
