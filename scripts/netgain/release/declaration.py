@@ -104,7 +104,7 @@ class Declaration:
             (pattern == column, len(pattern), kind)
             for kind in _KINDS
             for pattern in getattr(self, kind).split()
-            if fnmatchcase(column, pattern)
+            if (pattern == column if pattern.isidentifier() else fnmatchcase(column, pattern))
         ]
         if not matches:
             raise UndeclaredError(f"the column {column!r} is not declared in its section's release.py")
@@ -116,12 +116,14 @@ class Declaration:
         kinds: dict[str, Any] = dict.fromkeys(NUMBERS, "") | {kind: numbers}
         return replace(self, derive=None, **kinds)
 
+    def shows(self, column: str) -> bool:
+        """False for the policy's own columns. A user's column may start with an underscore, and is shown."""
+        declared_as = getattr(self, self.kind(column)).split()
+        return not (column in _STANDARD or (column.startswith("_") and column in declared_as))
+
     def visible(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """`frame` without the policy's own columns. A user's column may start with an underscore, and stays."""
-        for column in frame.columns:
-            self.kind(column)
-        own = {name for kind in _KINDS for name in getattr(self, kind).split() if name.startswith("_")}
-        return frame.drop(columns=[*own, *_STANDARD], errors="ignore")
+        shown = list(map(self.shows, frame.columns.tolist()))
+        return frame if all(shown) else frame.loc[:, shown]
 
 
 # A table of published figures, or of anything else that no patient of the study enters.

@@ -55,7 +55,7 @@ def released(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataF
 
 def _applied(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
     """Round the counts, derive from them, and only then blank and cut to three digits."""
-    kinds = {column: table.kind(column) for column in exact.columns}
+    kinds = {column: table.kind(column) for column in exact.columns.tolist()}
     hidden = _hidden(exact, kinds, min_cell)
     counts = [column for column, kind in kinds.items() if kind in ("counts", "events")]
     frame = exact.assign(**{column: rounded_counts(as_floats(exact[column]), min_cell) for column in counts})
@@ -63,8 +63,8 @@ def _applied(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataF
         frame = frame.assign(**table.derive(frame))
     if table.coefficients:
         frame = _with_equation_digits(frame, table.coefficients.split())
-    shown = {column: _shown(frame[column], kind, hidden[column]) for column, kind in kinds.items()}
-    return table.visible(pd.DataFrame({**frame, **shown}, index=frame.index, copy=False))
+    shown = {column: _shown(frame[column], kinds[column], hidden[column]) for column in filter(table.shows, kinds)}
+    return pd.DataFrame(shown, index=frame.index, copy=False)
 
 
 def _rows_shown(frame: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
