@@ -13,7 +13,7 @@ import pytest
 from netgain.config.schema import DataFile
 from netgain.pipeline.resources import memory_mb
 from netgain.pipeline.settings import SettingsFiles
-from netgain.pipeline.workers import CAN_FORK, Forks, run_alone
+from netgain.pipeline.workers import CAN_FORK, COMMON_MODULES, Forks, run_alone
 
 
 @pytest.fixture(params=["forked", "alone"])
@@ -52,7 +52,8 @@ def test_blas_has_one_thread(run):
 @pytest.mark.skipif(not CAN_FORK, reason="jobs are not forked on this system")
 def test_the_worker_has_one_thread_when_it_forks(tmp_path):
     script = tmp_path / "step.py"
-    script.write_text("import os, netgain.pipeline.step\nassert len(os.listdir(f'/proc/{os.getppid()}/task')) == 1")
+    imports = ", ".join(["os", *COMMON_MODULES])
+    script.write_text(f"import {imports}\n" + "assert len(os.listdir(f'/proc/{os.getppid()}/task')) == 1")
     workers = Forks()
     assert workers.run(str(script), nullcontext) == 0
     workers.close()

@@ -3,8 +3,8 @@
 Importing pandas, SciPy and Matplotlib takes longer than most steps do. The worker imports what a script imports
 and then forks, so only the first job pays. It never runs a script itself: no job sees what another has read or set.
 
-Its arguments are modules to import at once. Its input is a socket, which hands it a line to Snakemake for each job.
-There it reads the request, and answers with the job's process id and later with its exit code.
+Its arguments are modules to import until the first job comes. Its input is a socket, which hands it a line to
+Snakemake for each job. There it reads the request, and answers with the job's process id and later with its exit code.
 """
 
 import ast
@@ -13,6 +13,7 @@ import json
 import logging
 import os
 import runpy
+import select
 import signal
 import socket
 import sys
@@ -30,10 +31,8 @@ def serve() -> None:
     # Ctrl-C reaches the whole process group. The jobs stop, and the worker lives to say so.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # imports make many objects and next to no garbage
-    for module in sys.argv[1:]:
-        with suppress(Exception):  # the job that needs it fails in the same way, and reports it
-            import_module(module)
     requests = socket.socket(fileno=sys.stdin.fileno())
+    _import_while_idle(sys.argv[1:], requests)
     running: dict[int, int] = {}  # each job's line, by its process id
     signal.signal(signal.SIGCHLD, lambda *_: _report_ended(running))
     while lines := socket.recv_fds(requests, 1, 1)[1]:
@@ -52,6 +51,14 @@ def serve() -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
         if job == 0:
             _run(script)
+
+
+def _import_while_idle(modules: list[str], requests: socket.socket) -> None:
+    for module in modules:
+        if select.select([requests], [], [], 0)[0]:
+            return
+        with suppress(Exception):  # the job that needs it fails in the same way, and reports it
+            import_module(module)
 
 
 def _prepare(line: int) -> str:

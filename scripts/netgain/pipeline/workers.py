@@ -15,8 +15,18 @@ from netgain.pipeline.twin import MAY_FORK
 
 # On macOS a fork may crash in the system's libraries, and Windows has none.
 CAN_FORK = sys.platform == "linux"
-# What nearly every run needs. These imports take about as long as Snakemake takes to start.
-COMMON_MODULES = ("netgain.pipeline.step", "scipy.special", "netgain.figures.export")
+# What most runs need, the surest first. The worker imports as many as it can while Snakemake starts.
+COMMON_MODULES = (
+    "netgain.pipeline.step",
+    "scipy.special",
+    "netgain.figures.export",
+    "netgain.analyses.cohort.study",
+    "netgain.report.page",
+    "netgain.analyses.baseline.study",
+    "netgain.analyses.paper.report_files",
+    "netgain.analyses.models.study",
+    "netgain.pipeline.rehearsal",
+)
 _STDERR = 2
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
