@@ -19,7 +19,7 @@ from netgain.errors import InputError, exit_on_error
 from netgain.files import ROOT
 from netgain.pipeline.study_folder import CONFIG, start_demo, start_study
 from netgain.pipeline.worker import OBJECTS_BETWEEN_COLLECTIONS
-from netgain.pipeline.workers import COMMON_MODULES, FORKS
+from netgain.pipeline.workers import COMMON_MODULES, FORKS, TABLE_MODULES
 
 # Options of `init` that mean nothing without another.
 _NEEDS = [("time", "horizon"), ("horizon", "time"), ("competing", "time"), ("competing", "event"), ("event", "outcome")]
@@ -41,7 +41,8 @@ def main() -> None:
 def run(arguments: list[str]) -> NoReturn:
     """Run the workflow in the current folder."""
     if _expects_jobs(arguments):
-        FORKS.prepare(COMMON_MODULES)  # it imports those while this process imports Snakemake
+        wants_table = any(argument.endswith(".csv") for argument in arguments)
+        FORKS.prepare(TABLE_MODULES if wants_table else COMMON_MODULES)  # while this process imports Snakemake
     gc.disable()  # imports make many objects and next to no garbage
     from netgain.pipeline.launch import launch
 

@@ -128,3 +128,13 @@ def test_the_worker_starts_early_only_where_jobs_are_likely(study, monkeypatch):
     assert _expects_jobs(["--config", "seed=2"])
     os.utime(report, (changed - 1, changed - 1))
     assert _expects_jobs([])
+
+
+@pytest.mark.parametrize("command", [["check"], ["run"], ["run", "--configfile", "config/config.yaml"]])
+def test_a_config_is_not_run_as_a_template(tmp_path, command):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/config.yaml").write_text("__use_yte__: true\nseed: ?open('ran', 'w').write('x')\n")
+    code, output = netgain(*command, cwd=tmp_path)
+    assert code == 1
+    assert "never run as code" in output
+    assert not (tmp_path / "ran").exists()

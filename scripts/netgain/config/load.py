@@ -60,6 +60,8 @@ def read_yaml(path: str | Path, *, as_written: bool = False) -> Config:
         raise InputError("\n".join(repeats))
     if not isinstance(content, dict):
         raise InputError(f"{path} holds no settings. It needs a section such as `cohort:`.")
+    if "__use_yte__" in content:  # Snakemake would run the file's values as Python
+        raise InputError(f"{path} has __use_yte__, but a config is never run as code. Write its values out.")
     return content
 
 

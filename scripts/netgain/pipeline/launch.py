@@ -6,7 +6,8 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -31,6 +32,8 @@ def launch(arguments: Sequence[str], root: Path) -> bool:
     deferred = not any(argument.startswith(("--report", "--help", "-h")) for argument in arguments)
     if deferred:
         _defer_snakemakes_report()
+        _import_without("yte", "numpy")  # it reads profiles, and needs NumPy only for templates that return arrays
+        _import_without("smart_open", "requests")  # it reads our rules, which are local files
     parser, options = _parsed(arguments)
     if deferred and (options.report or options.reporter):  # a profile asks for it
         ReportPluginRegistry().collect_plugins()
@@ -51,6 +54,15 @@ def _defer_snakemakes_report() -> None:
         sys.modules[_REPORT_WRITER] = ModuleType(_REPORT_WRITER)
         ReportPluginRegistry()
         del sys.modules[_REPORT_WRITER]
+
+
+def _import_without(module: str, optional: str) -> None:
+    """Import a module as if one that it can do without, and that is slow to import, were not installed."""
+    if optional not in sys.modules:
+        sys.modules[optional] = None  # type: ignore[assignment]
+        with suppress(ImportError):
+            import_module(module)
+        del sys.modules[optional]
 
 
 def _parsed(arguments: list[str]) -> tuple[ArgumentParser, Namespace]:

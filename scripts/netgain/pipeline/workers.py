@@ -16,9 +16,9 @@ from netgain.pipeline.twin import MAY_FORK
 # On macOS a fork may crash in the system's libraries, and Windows has none.
 CAN_FORK = sys.platform == "linux"
 # What most runs need, the surest first. The worker imports as many as it can while Snakemake starts.
+TABLE_MODULES = ("netgain.pipeline.step", "scipy.special")
 COMMON_MODULES = (
-    "netgain.pipeline.step",
-    "scipy.special",
+    *TABLE_MODULES,
     "netgain.figures.export",
     "netgain.analyses.cohort.study",
     "netgain.report.page",
