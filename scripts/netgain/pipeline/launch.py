@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+import yaml
 from snakemake.cli import args_to_api, parse_args
 from snakemake.utils import available_cpu_count
 from snakemake_interface_common.exceptions import WorkflowError
@@ -34,6 +35,8 @@ def launch(arguments: Sequence[str], root: Path) -> bool:
         _defer_snakemakes_report()
         _import_without("yte", "numpy")  # it reads profiles, and needs NumPy only for templates that return arrays
         _import_without("smart_open", "requests")  # it reads our rules, which are local files
+    # Snakemake reads the config with this loader, of which PyYAML has a faster build.
+    vars(yaml)["FullLoader"] = getattr(yaml, "CFullLoader", yaml.FullLoader)
     parser, options = _parsed(arguments)
     if deferred and (options.report or options.reporter):  # a profile asks for it
         ReportPluginRegistry().collect_plugins()
