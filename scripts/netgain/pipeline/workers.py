@@ -15,8 +15,9 @@ from netgain.pipeline.twin import MAY_FORK
 
 # On macOS a fork may crash in the system's libraries, and Windows has none.
 CAN_FORK = sys.platform == "linux"
-# What most runs need, the surest first. The worker imports as many as it can while Snakemake starts.
+# All that a run needs ahead if it is asked for a table, and so draws nothing.
 TABLE_MODULES = ("netgain.pipeline.step", "scipy.special")
+# What most runs need, the surest first. The worker imports as many as it can while Snakemake starts.
 COMMON_MODULES = (
     *TABLE_MODULES,
     "netgain.figures.export",

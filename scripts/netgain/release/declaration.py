@@ -100,6 +100,7 @@ class Declaration:
             return "counts"
         if column in _STANDARD:
             return "labels"
+        # Most patterns are plain names, for each of which `fnmatchcase` would compile a regular expression.
         matches = [
             (pattern == column, len(pattern), kind)
             for kind in _KINDS
