@@ -121,6 +121,15 @@ def test_a_large_figure_is_embedded_as_its_small_copy():
     assert Image.open(io.BytesIO(for_screen(large)[0])).size == (1100, 15)
 
 
+def test_the_small_copy_has_the_figures_colours_on_pure_white():
+    pixels = np.full((400, 2200, 4), 255, dtype=np.uint8)
+    pixels[:30, :, :3] = np.random.default_rng(1).integers(0, 128, (30, 2200, 3))  # too large to embed as it is
+    pixels[100:200, 500:900, :3] = (0, 114, 178)
+    pixels[200:300, 500:900, :3] = (250, 245, 245)
+    small = np.asarray(Image.open(io.BytesIO(for_screen(png_bytes(pixels, 300, ""))[0])).convert("RGB"))
+    assert np.array_equal(small[15:], pixels[30::2, ::2, :3])
+
+
 def test_the_cohorts_outcome_and_row_are_not_those_of_another_file():
     given = {"outcome": "infection", "row": "admission", "died": "death"}
     for column, expected in (("died", "death"), ("outcome", "the outcome")):

@@ -52,7 +52,7 @@ def test_blas_has_one_thread(run):
 @pytest.mark.skipif(not CAN_FORK, reason="jobs are not forked on this system")
 def test_the_worker_has_one_thread_when_it_forks(tmp_path):
     script = tmp_path / "step.py"
-    imports = ", ".join(["os", *COMMON_MODULES])
+    imports = ", ".join(["os", *COMMON_MODULES, "netgain.pipeline.rehearsal"])
     script.write_text(f"import {imports}\n" + "assert len(os.listdir(f'/proc/{os.getppid()}/task')) == 1")
     workers = Forks()
     assert workers.run(str(script), nullcontext) == 0

@@ -1,9 +1,5 @@
-"""Matplotlib's pixel canvas, with a memory for text.
+"""Matplotlib's pixel canvas, on a white ground, with plain text set from remembered `Letters`."""
 
-Setting type takes a quarter of a figure's time, and a job's figures repeat most of their words and tick labels.
-"""
-
-import math
 from functools import lru_cache
 from typing import Any
 
@@ -12,9 +8,11 @@ from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from numpy.typing import NDArray
 
-_REMEMBERED = 2_000
+from netgain.figures.letters import is_plain, letters_of
+
+_RULER_DPI = 300  # the usual one, whose letters are measured anyway
+_FINE = 24  # pixels to the type size; in coarser type, letters on whole pixels would look unevenly spaced
 
 
 class Canvas(FigureCanvasAgg):
@@ -33,10 +31,14 @@ class Canvas(FigureCanvasAgg):
 
 
 class _Renderer(RendererAgg):
+    def clear(self) -> None:
+        """To opaque white."""
+        np.asarray(self.buffer_rgba()).fill(255)
+
     def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> tuple[float, float, float]:
-        if ismath:
+        if ismath or not is_plain(s):
             return super().get_text_width_height_descent(s, prop, ismath)
-        return _size(s, prop.copy(), self.dpi)
+        return letters_of(prop, self.dpi).size(s)
 
     def draw_text(
         self,
@@ -49,27 +51,24 @@ class _Renderer(RendererAgg):
         ismath: Any = False,
         mtext: Any = None,
     ) -> None:
-        """(x, y) is the start of the baseline, with y counted from the top. Level text goes to the nearest pixel."""
-        if ismath or angle or gc.get_rgb()[3] < 1:
+        """(x, y) is the start of the baseline, with y counted from the top. Each letter goes to the nearest pixel."""
+        is_coarse = self.points_to_pixels(prop.get_size_in_points()) < _FINE
+        colour = gc.get_rgb()
+        if ismath or is_coarse or angle not in (0, 90) or colour[3] < 1 or not is_plain(s):
             super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
             return
-        pixels, left, below = _picture(s, prop.copy(), self.dpi, gc.get_rgb())
-        self.draw_image(gc, round(x) - left, round(self.height - y) - below, pixels)
+        letters = letters_of(prop, self.dpi)
+        y = self.height - y
+        for letter, along in zip(s, letters.starts(s), strict=True):
+            pixels, left, bottom = letters.picture(letter, colour, not angle)
+            origin = (x, y + along) if angle else (x + along, y)
+            self.draw_image(gc, round(origin[0]) + left, round(origin[1]) + bottom, pixels)
 
 
-@lru_cache(_REMEMBERED)
-def _size(text: str, font: FontProperties, dpi: float) -> tuple[float, float, float]:
-    return RendererAgg(1, 1, dpi).get_text_width_height_descent(text, font, False)
-
-
-@lru_cache(_REMEMBERED)
-def _picture(text: str, font: FontProperties, dpi: float, colour: Any) -> tuple[NDArray[np.uint8], int, int]:
-    """The text on a clear ground, lowest row first; and the pixels left of its start and below its baseline."""
-    width, height, descent = _size(text, font, dpi)
-    margin = math.ceil(font.get_size_in_points() * dpi / 72 / 4)
-    below = math.ceil(descent) + margin
-    sheet = RendererAgg(math.ceil(width) + 2 * margin, math.ceil(height) + 2 * margin + 1, dpi)
-    pen = sheet.new_gc()
-    pen.set_foreground(colour)
-    sheet.draw_text(pen, margin, sheet.height - below, text, font, 0)
-    return np.ascontiguousarray(np.asarray(sheet.buffer_rgba())[::-1]), margin, below
+@lru_cache(maxsize=4096)
+def text_width(text: str, weight: str = "normal") -> float:
+    """That of its longest line, in units of the type size."""
+    font = FontProperties(weight=weight)
+    ruler = _Renderer(1, 1, _RULER_DPI)
+    pixels = max(ruler.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
+    return float(pixels / ruler.points_to_pixels(font.get_size_in_points()))

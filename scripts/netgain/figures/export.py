@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngImageFile, PngInfo
 from netgain.figures.canvas import Canvas
 from netgain.figures.png import png_bytes
 from netgain.figures.style import GREY, house_style
+from netgain.figures.text_layouts import remembered_layouts
 from netgain.figures.ticks import spare_ticks
 from netgain.figures.wording import apply_labels, description
 from netgain.labels import labelled
@@ -40,7 +41,7 @@ def render(
     So does one whose risks are by a `horizon`.
     It is worded with the config's `labels`, and the PNG holds its description for the report's screen-reader text.
     """
-    with mpl.rc_context(), labelled(labels or {}):
+    with mpl.rc_context(), labelled(labels or {}), remembered_layouts():
         mpl.rcdefaults()  # a user's matplotlibrc could crop the figure or change its look
         mpl.rcParams.update(house_style(width_in))
         figure = draw()

@@ -2,17 +2,15 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
+from netgain.figures.canvas import text_width
 from netgain.figures.style import BLUE, INK, REFERENCE, VERMILION, log_axis, panels
 from netgain.labels import if_name, in_sentence
 
@@ -145,9 +143,7 @@ def _text_columns(axes: Axes, left: Mapping[str, Sequence[str]], right: Mapping[
     """Left-aligned columns going outwards from the axes. Their type shrinks if they would crowd out the plot."""
     columns = [(0, header, cells) for header, cells in reversed(list(left.items()))]
     columns += [(1, header, cells) for header, cells in right.items()]
-    widths = [
-        [_width(header, "bold"), *(_width(str(cell), "normal") for cell in cells)] for _, header, cells in columns
-    ]
+    widths = [[text_width(header, "bold"), *map(text_width, map(str, cells))] for _, header, cells in columns]
     room = _TEXT_SHARE * 72 * mpl.rcParams["figure.figsize"][0]
     size = min(mpl.rcParams["font.size"], room / max(sum(max(column) + _GAP for column in widths), 1))
     reached = [0.0, 0.0]
@@ -162,10 +158,3 @@ def _text_columns(axes: Axes, left: Mapping[str, Sequence[str]], right: Mapping[
             text = axes.text(edge, index - 1, str(cell), transform=place, va="center", size=size, weight=weight)
             # Measuring every cell again would take most of the layout's time.
             text.set_in_layout(index in (0, widest))
-
-
-@lru_cache(maxsize=4096)
-def _width(text: str, weight: str) -> float:
-    """In units of the type size."""
-    font = FontProperties(weight=weight, size=1)
-    return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))

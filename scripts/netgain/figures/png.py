@@ -4,7 +4,6 @@ Pillow tries five filters on every row, which takes two thirds of its time and m
 A large file also holds a small copy of itself for the report, which would otherwise have to decode it again.
 """
 
-import io
 import struct
 
 import numpy as np
@@ -19,6 +18,10 @@ _SCREEN_COPY = b"scRN"
 _LARGE = 100_000  # bytes
 _SCREEN_PIXELS = 1100
 _BAND = 32  # rows
+_WHITE = 0xFFFFFFFF  # a pixel's four bytes
+_TINTS = 127  # in the small copy, besides white
+_RGB = 2  # the standard's colour types
+_PALETTE = 3
 _DESCRIPTION = b"Description" + bytes(5)  # uncompressed, and of no stated language
 
 
@@ -27,15 +30,14 @@ def png_bytes(rgba: NDArray[np.uint8], dpi: float, description: str) -> bytes:
     height, width, _ = rgba.shape
     per_metre = round(dpi / _METRES_PER_INCH)
     chunks = {
-        b"IHDR": struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0),  # 8 bits, RGB, and the standard methods
+        b"IHDR": _header(width, height, _RGB),
         b"pHYs": struct.pack(">IIB", per_metre, per_metre, 1),
         b"iTXt": _DESCRIPTION + description.encode(),
         b"IDAT": _compressed(rgba),
     }
     if len(chunks[b"IDAT"]) > _LARGE:
         chunks[_SCREEN_COPY] = _screen_copy(rgba)
-    chunks[b"IEND"] = b""
-    return _SIGNATURE + b"".join(_chunk(kind, content) for kind, content in chunks.items())
+    return _file(chunks)
 
 
 def for_screen(png: bytes) -> tuple[bytes, str]:
@@ -63,16 +65,34 @@ def _compressed(rgba: NDArray[np.uint8]) -> bytes:
 
 
 def _screen_copy(rgba: NDArray[np.uint8]) -> bytes:
-    """With fewer pixels and a palette, about an eighth of the bytes."""
-    height, width, _ = rgba.shape
-    image = Image.frombuffer("RGBX", (width, height), rgba, "raw", "RGBX", 0, 1)
-    small = image.reduce(max(1, round(width / _SCREEN_PIXELS))).convert("RGB")
-    indexed = small.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE)
-    # The background is averaged with the palest tints, and would show as grey on the page.
-    indexed.putpalette([255 if level > 250 else level for level in indexed.getpalette() or ()])
-    out = io.BytesIO()
-    indexed.save(out, "png", compress_level=3)
-    return out.getvalue()
+    """With fewer pixels and a palette, about an eighth of the bytes.
+
+    Most of a chart is white, so only the rest is matched to the palette. That also keeps the white pure.
+    """
+    small = Image.frombuffer("RGBX", rgba.shape[1::-1], rgba, "raw", "RGBX", 0, 1)
+    small = small.reduce(max(1, round(small.width / _SCREEN_PIXELS)))
+    pixels = np.asarray(small).view(np.uint32)[..., 0]
+    is_ink = pixels != _WHITE
+    ink = pixels[is_ink]
+    strip = Image.frombuffer("RGBX", (len(ink), 1), ink, "raw", "RGBX", 0, 1)
+    tints = strip.convert("RGB").quantize(_TINTS, Image.Quantize.FASTOCTREE)
+    rows = np.zeros((small.height, 1 + small.width), dtype=np.uint8)  # each opens with its filter; white is 0
+    rows[:, 1:][is_ink] = 1 + np.asarray(tints)[0]
+    return _file(
+        {
+            b"IHDR": _header(small.width, small.height, _PALETTE),
+            b"PLTE": bytes([255, 255, 255, *(tints.getpalette() or ())]),
+            b"IDAT": zlib_ng.compress(rows.data, 3),
+        }
+    )
+
+
+def _header(width: int, height: int, colour_type: int) -> bytes:
+    return struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0)  # 8 bits, and the standard methods
+
+
+def _file(chunks: dict[bytes, bytes]) -> bytes:
+    return b"".join([_SIGNATURE, *(_chunk(kind, content) for kind, content in chunks.items()), _chunk(b"IEND", b"")])
 
 
 def _chunk(kind: bytes, content: bytes) -> bytes:

@@ -41,6 +41,10 @@ def house_style(width_in: float) -> dict[Any, Any]:
     """Matplotlib settings for figures of this width. Give text relative sizes ("small") so that it follows."""
     return {
         "figure.figsize": (width_in, width_in),
+        # The canvas is white already, and painting it again for the figure and each panel is slow.
+        "figure.facecolor": "none",
+        "axes.facecolor": "none",
+        "savefig.facecolor": "white",
         "font.size": 8 * min(width_in / _DESIGN_WIDTH_IN, 1.25),
         "font.family": "DejaVu Sans",
         "text.parse_math": False,  # a user's dollar signs stay dollar signs

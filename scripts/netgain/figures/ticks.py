@@ -47,7 +47,8 @@ def _until_moved(axis: Axis, method: Callable[..., Any]) -> Callable[..., Any]:
     latest: dict[tuple[object, ...], Any] = {}
 
     def remembered(*arguments: Any, **options: Any) -> Any:
-        place = (axis.figure.canvas, *axis.axes.bbox.bounds, *axis.get_view_interval())
+        pixels = axis.axes.bbox.get_points().round(2).flat
+        place = (axis.figure.canvas, *pixels, *axis.get_view_interval())
         if place not in latest:
             latest.clear()
             latest[place] = method(*arguments, **options)

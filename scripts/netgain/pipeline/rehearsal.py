@@ -1,6 +1,23 @@
-"""Importing this draws one tiny figure, so that the worker's forks find Matplotlib's fonts and styles looked up."""
+"""Importing this draws one small figure, so that the worker's forks find fonts, styles and common letters ready."""
+
+from string import ascii_letters, digits
+
+from matplotlib.figure import Figure
 
 from netgain.figures.export import render
-from netgain.figures.style import nothing_to_show
+from netgain.figures.style import BAND, legend_below, line, panels
 
-render(lambda: nothing_to_show("0"), ["png"], width_in=7, dpi=30)
+_COMMON = f"{ascii_letters}{digits}.,%()"
+
+
+def _figure() -> Figure:
+    figure, (axes,) = panels(height=0.15)
+    axes.plot([0, 1], [0, 1], **line(1), label="0")
+    axes.fill_between([0, 1], [0, 1], **BAND)
+    axes.set(title=_COMMON, xlabel=_COMMON, yticks=[])
+    axes.text(0, 0, _COMMON, size="small")
+    legend_below(figure)
+    return figure
+
+
+render(_figure, ["png"], width_in=7, dpi=300)

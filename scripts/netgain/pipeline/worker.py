@@ -23,7 +23,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-OBJECTS_BETWEEN_COLLECTIONS = 50_000  # under the default of 700, collecting takes a twentieth of drawing a figure
+# Collecting takes a twentieth of drawing a figure. Most jobs end before they have made this many objects.
+OBJECTS_BETWEEN_COLLECTIONS = 250_000
 
 
 def serve() -> None:
@@ -88,11 +89,13 @@ def _answer(line: int, number: int) -> None:
 
 
 def _import_ahead(script: str) -> None:
-    """Run the script's top-level imports."""
+    """Run the script's top-level imports, and before the first that draws, the rehearsal."""
     with suppress(Exception):
         statements = ast.parse(Path(script).read_bytes()).body
         imports: list[ast.stmt] = [node for node in statements if isinstance(node, ast.Import | ast.ImportFrom)]
         exec(compile(ast.Module(imports, type_ignores=[]), script, "exec"), {})
+        if script.endswith("_figures.py"):
+            import_module("netgain.pipeline.rehearsal")
 
 
 def _run(script: str) -> NoReturn:

@@ -26,7 +26,6 @@ COMMON_MODULES = (
     "netgain.analyses.baseline.study",
     "netgain.analyses.paper.report_files",
     "netgain.analyses.models.study",
-    "netgain.pipeline.rehearsal",
 )
 _STDERR = 2
 _THREAD_LIMITS = (
