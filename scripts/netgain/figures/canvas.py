@@ -28,6 +28,7 @@ class Canvas(FigureCanvasAgg):
     def free_pixels(self) -> None:
         """Once the figure is saved. Its parts refer to each other, and would hold about 10 MB until a collection."""
         vars(self.renderer).clear()
+        self.renderer.dpi = self.figure.dpi  # so that its texts can still be measured
 
 
 class _Renderer(RendererAgg):

@@ -54,6 +54,11 @@ class Ordinal:
     def event(self) -> Floats:
         return (self.level >= self.cut).astype(float)
 
+    @cached_property
+    def sizes(self) -> Ints:
+        """The number of rows at each level."""
+        return np.array([np.count_nonzero(self.level == level) for level in range(len(self.labels))])
+
     @property
     def strata(self) -> Ints:
         return self.level
@@ -67,7 +72,7 @@ class Ordinal:
         return [f"y>={label}" for label in self.labels[1:]]
 
     def content(self) -> list[np.ndarray]:
-        return [self.level]
+        return []
 
     def take(self, rows: Ints) -> Self:
         return replace(self, level=self.level[rows])

@@ -50,7 +50,7 @@ class Outcome(Protocol):
         """The names of the coefficients that stand before the slopes."""
 
     def content(self) -> list[np.ndarray]:
-        """The values in which two rows must agree to be merged."""
+        """The values, besides the `strata`, in which two rows must agree to be merged."""
 
     def take(self, rows: Ints) -> Self: ...
 

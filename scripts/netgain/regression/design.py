@@ -71,7 +71,8 @@ class Encoding:
         if self.knots:
             return spline_basis(transformed(self.term, values), np.array(self.knots))
         if not self.levels:
-            return np.column_stack([transformed(part, values) for part in self.term.parts])
+            parts = [transformed(part, values) for part in self.term.parts]
+            return parts[0][:, None] if len(parts) == 1 else np.column_stack(parts)
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         places = {level: place for place, level in enumerate(self.levels)}
         level = np.array([places.get(as_text(value), -1) for value in distinct.tolist()], dtype=int)[codes]
@@ -176,7 +177,7 @@ class Design:
 def _inestimable(design: Design, group: tuple[str, ...], data: pd.DataFrame) -> list[str]:
     """The products of these factors or yes/no terms that the columns before them already determine."""
     encodings = {name: design.encodings[name] for name in group}
-    has_all = np.logical_and.reduce([data[name].notna().to_numpy() for name in group])
+    has_all = np.logical_and.reduce([~np.asarray(data[name].array.isna()) for name in group])
     if not has_all.any():
         raise InputError(f"No row has both {listing(map(repr, group))}, so their product cannot be estimated.")
     if not has_all.all():

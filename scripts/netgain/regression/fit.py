@@ -9,6 +9,7 @@ import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints
 from netgain.errors import InputError
+from netgain.regression.first_guess import first_guess
 from netgain.regression.likelihood import Derivatives, Trials, trial_terms
 from netgain.regression.newton import maximise
 from netgain.regression.problem import Problem
@@ -125,7 +126,7 @@ class Regression:
 
     def fit(self) -> Fit:
         """Maximum likelihood. Separation is reported; not converging is an error."""
-        fit = self._fit_from(self._problem, self._problem.first_guess())
+        fit = self._fit_from(self._problem, first_guess(self._problem))
         if self.firth or not (fit.separated or self._has_far_rows(fit)):
             return fit
         return self._fit_past_far_rows(fit) or fit
@@ -217,7 +218,9 @@ class Regression:
         return self._problem.margins(self._problem.whitened(fit.coefficients))
 
     def _has_far_rows(self, fit: Fit) -> bool:
-        return bool(self._margins(fit).max() > _FAR)
+        problem = self._problem
+        bound = np.linalg.norm(problem.whitened(fit.coefficients)) * problem.reach
+        return bool((bound > _FAR or problem.offset is not None) and self._margins(fit).max() > _FAR)
 
     def _in_doubt(self, fit: Fit) -> Floats:
         """The rows' weights, but 0 for those whose outcome the fit takes as certain."""

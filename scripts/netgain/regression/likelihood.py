@@ -27,6 +27,8 @@ class Trials:
     @classmethod
     def of(cls, level: Ints) -> Self:
         cuts = int(level.max())
+        if cuts == 1:
+            return cls(level, cuts, np.arange(len(level)), np.zeros_like(level), 2.0 * level - 1)
         # A row has up to two trials: it passed the cut below its level, and failed the cut above.
         place = np.flatnonzero(np.column_stack([level > 0, level < cuts]))
         row = place // 2
@@ -51,10 +53,11 @@ class Trials:
         signed[: self.cuts] = (self.cut == np.arange(self.cuts)[:, None]) * self.sign
         for part in batches(len(self.row), min(len(centre), 25)):
             rows = self.row[part]
-            columns = basis.T @ (x[rows[0] : rows[-1] + 1] - centre).T
+            centred = (x[rows[0] : rows[-1] + 1] - centre).T
             if self.cuts > 1:
-                columns = columns.take(rows - rows[0], axis=1)
-            np.multiply(columns, self.sign[part], out=signed[self.cuts :, part])
+                centred = centred.take(rows - rows[0], axis=1)
+            centred *= self.sign[part]
+            np.matmul(basis.T, centred, out=signed[self.cuts :, part])
         return signed.T
 
 
@@ -130,7 +133,7 @@ def _pair_products(columns: Floats) -> Floats:
 def binary_gradient(theta: Floats, signed: Floats, weights: Floats, offset: Floats | None = None) -> Floats:
     """The gradient of `binary_part` alone, at a fraction of its cost."""
     gradient = np.zeros(theta.shape)
-    for rows in batches(len(signed), max(len(theta), 10), cells=100_000):
+    for rows in batches(len(signed), max(len(theta), 2), cells=100_000):
         miss = capped_exp(_margins(theta, signed, offset, rows))
         miss += 1
         gradient += np.divide(weights[:, rows], miss, out=miss) @ signed[rows]

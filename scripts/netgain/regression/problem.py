@@ -1,31 +1,25 @@
-"""A design and an outcome in whitened columns: the likelihood, where to start on it, and where a climb is heading.
+"""A design and an outcome in whitened columns: the likelihood, and where a climb is heading.
 
 Whitened parameters are called theta. The user's coefficients are `back @ theta`.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints
-from netgain.regression.likelihood import (
-    Derivatives,
-    Trials,
-    binary_gradient,
-    binary_part,
-    firth_part,
-    gap_gradient,
-    with_gaps,
-)
-from netgain.regression.newton import RIDGE, Maximum, Objective, maximise, of_active, quasi_newton
+from netgain.errors import InputError
+from netgain.regression.likelihood import Derivatives, Trials, binary_part, firth_part, with_gaps
+from netgain.regression.newton import RIDGE, Maximum, Objective, maximise, of_active
 from netgain.regression.sparse import SparseDesign
 from netgain.regression.whitening import whiten
 
 _RUNAWAY = 0.1  # at a finite maximum the last Newton step moves no row's logit this far
 _IMPERCEPTIBLE = 1e-7  # the most that a step moves any logit, which bounds the relative change in the information
-_THINNING = 16
-_TRIALS_TO_THIN = 10_000
+THINNING = 16
+TRIALS_TO_THIN = 10_000
 
 
 class Problem:
@@ -42,8 +36,10 @@ class Problem:
     ----------
     signed : (trials, p)
         The whitened columns after the cuts' indicators, times each trial's sign. `offset` is signed too.
+    trial_weights, totals
+        `weights` for each trial, and summed in each level of the outcome.
     spread
-        The SD of each column of `x`.
+        The SD of each column of `x`, in the rows that it was whitened on.
     reach
         The most that a step of length 1 can move any logit.
     """
@@ -62,19 +58,42 @@ class Problem:
         self.trials = trials
         self.weights = weights
         self.firth = firth
-        self.offset = offset[trials.row] * trials.sign if offset is not None and offset.any() else None
+        offset = offset if offset is not None and offset.any() else None
+        self.offset = None if offset is None else offset[trials.row] * trials.sign
         self._x = x
+        self.trial_weights = trials.weights(weights)
+        self.totals = trials.totals(weights)
         self._mean_offset = 0.0 if offset is None else float(np.average(offset, weights=weights))
         self._past_far_rows = near is not None
-        cuts = trials.cuts
-        centre, self.spread, whitener = whiten(x, weights if near is None else near, list(names))
-        self.signed = trials.signed(x, centre, whitener)
-        self.reach = np.sqrt(np.einsum("ij,ij->i", self.signed, self.signed).max())
+        if near is not None or not self._whiten_on_few(list(names)):
+            self._whiten(x, weights if near is None else near, list(names))
+        # A separated fit must stop before Newton's ridge outweighs its information, or it would seem to settle.
+        self.tolerance = max(1e-10, 2 * RIDGE * weights.sum() * len(self.back))
+
+    def _whiten(self, x: Floats, weights: Floats, names: list[str]) -> Floats:
+        """Set the columns that are white in these rows of x. Returns the squared length of each trial's row."""
+        cuts = self.trials.cuts
+        centre, self.spread, whitener = whiten(x, weights, names)
+        self.signed = self.trials.signed(self._x, centre, whitener)
+        squares = np.einsum("ij,ij->i", self.signed, self.signed)
+        self.reach = np.sqrt(squares.max())
         self.back = np.eye(cuts + len(centre))
         self.back[cuts:, cuts:] = whitener
         self.back[:cuts, cuts:] = -centre @ whitener
-        # A separated fit must stop before Newton's ridge outweighs its information, or it would seem to settle.
-        self.tolerance = max(1e-10, 2 * RIDGE * weights.sum() * len(self.back))
+        return squares
+
+    def _whiten_on_few(self, names: list[str]) -> bool:
+        """Whiten many rows as a 16th of them suggest, and say whether that made them white enough.
+
+        What varies in the few varies in all, so no direction can be much too short. And none is much too long if the
+        rows' mean squared length is near that of white rows, which is their number of columns.
+        """
+        if len(self._x) < TRIALS_TO_THIN:
+            return False
+        with suppress(InputError):  # the few may lack a rare level
+            squares = self._whiten(np.asfortranarray(self._x[::THINNING]), self.weights[::THINNING], names)
+            return bool(self.trial_weights @ squares < 2 * (1 + len(names)) * self.trial_weights.sum())
+        return False
 
     @cached_property
     def sparse(self) -> SparseDesign | None:
@@ -95,10 +114,15 @@ class Problem:
         """(..., trials): each trial's log odds of what was observed."""
         return theta @ self.signed.T + (0 if self.offset is None else self.offset)
 
+    def _moves_beyond(self, step: Floats, limit: float) -> bool:
+        """Whether `step` (p,) changes some logit by more than `limit`. Most steps are too short to need a look."""
+        return bool(np.linalg.norm(step) * self.reach > limit and np.abs(self.signed @ step).max() > limit)
+
     def objective(self, weights: Floats, *, firth: bool = False) -> Objective:
         """The log likelihood under each row of `weights` (fits, rows)."""
-        trial_weights = self.trials.weights(weights)
-        totals = self.trials.totals(weights)
+        return self._objective(self.trials.weights(weights), self.trials.totals(weights), firth=firth)
+
+    def _objective(self, trial_weights: Floats, totals: Floats, *, firth: bool = False) -> Objective:
         part = firth_part if firth else binary_part
 
         def objective(theta: Floats, which: Ints) -> Derivatives:
@@ -116,8 +140,8 @@ class Problem:
     def summit(self, start: Floats) -> tuple[Maximum, Derivatives]:
         """The one climb under the rows' own weights, and the plain log likelihood with its derivatives at the top."""
         weights = self.weights[None]
-        objective = self.objective(weights)
-        if self.firth or len(self.signed) < _TRIALS_TO_THIN:
+        objective = self._objective(self.trial_weights[None], self.totals[None])
+        if self.firth or len(self.signed) < TRIALS_TO_THIN:
             best = self.climb(weights, start[None], tolerance=1e-16 if self.firth else self.tolerance)
             return best, objective(best.theta, np.arange(1))
         latest: list[Derivatives] = []
@@ -127,59 +151,18 @@ class Problem:
             return latest[0]
 
         best = maximise(remembered, start[None], tolerance=self.tolerance)
-        if not best.converged[0] or np.linalg.norm(best.step) * self.reach > _IMPERCEPTIBLE:
+        if not best.converged[0] or self._moves_beyond(best.step[0], _IMPERCEPTIBLE):
             return best, objective(best.theta, np.arange(1))
         # With many rows the information is the costly part, and so short a last step has not changed it.
         _, gradient, information = latest[0]
         return best, (best.value, gradient - np.matvec(information, best.step), information)
 
-    def null(self) -> Floats:
-        """The intercepts of the outcome's shares, and no slopes."""
+    def null(self, totals: Floats | None = None) -> Floats:
+        """No slopes, and the intercepts of the outcome's shares: its own, or those of other `totals`."""
         # Intercept j = log(weight at level j or above / weight below it), less the mean offset.
-        above = np.cumsum(self.trials.totals(self.weights)[::-1])[::-1]
-        return np.r_[np.log(above[1:] / (above[0] - above[1:])) - self._mean_offset, np.zeros(len(self.spread))]
-
-    def first_guess(self) -> Floats:
-        """Zero slopes; or for many rows, nearly the maximum, at the cost of about one of Newton's steps.
-
-        A 16th of the rows are fitted first. If that fit is plainly finite, so is the fit to all, and gradients alone
-        lead there. Each level of the outcome gives about as many rows, since a fit to a handful of events is worse
-        than none.
-        """
-        trials = self.trials
-        if self.firth or len(self.signed) < _TRIALS_TO_THIN:
-            return self.null()
-        rows_per_level = len(trials.level) / _THINNING / (trials.cuts + 1)
-        thinned = np.zeros((1, len(trials.level)))
-        for level in range(trials.cuts + 1):
-            rows = np.flatnonzero(trials.level == level)
-            stride = max(1, round(len(rows) / rows_per_level))
-            kept = rows[::stride]
-            thinned[0, kept] = self.weights[kept] * stride / _THINNING
-        chosen = np.flatnonzero(trials.weights(thinned)[0])
-        signed = self.signed[chosen]
-        weights = thinned[:, trials.row[chosen]]
-        offset = None if self.offset is None else self.offset[chosen]
-        totals = trials.totals(thinned)
-
-        def objective(theta: Floats, _: Ints) -> Derivatives:
-            return with_gaps(binary_part(theta, signed, weights, offset), theta, totals)
-
-        best = maximise(objective, self.null()[None], tolerance=1e-3)
-        if not best.converged[0] or np.abs(self.signed @ best.step[0]).max() > _RUNAWAY:
-            return self.null()
-        return self._closer(best.theta, _THINNING * objective(best.theta, np.arange(1))[2])
-
-    def _closer(self, start: Floats, information: Floats) -> Floats:
-        """Where gradients lead from `start` (1, p), given roughly the information there; or else `start` itself."""
-        trial_weights = self.trials.weights(self.weights[None])
-        totals = self.trials.totals(self.weights[None])
-
-        def gradient_at(theta: Floats, _: Ints) -> Floats:
-            return binary_gradient(theta, self.signed, trial_weights, self.offset) + gap_gradient(theta, totals)
-
-        found = quasi_newton(gradient_at, start, gradient_at(start, np.arange(1)), information, tolerance=1e-11)
-        return start[0] if np.isnan(found).any() else found[0]
+        above = np.cumsum((self.totals if totals is None else totals)[::-1])[::-1]
+        intercepts = np.log(above[1:] / (above[0] - above[1:])) - self._mean_offset
+        return np.append(intercepts, np.zeros(len(self.spread)))
 
     def runaway(self, best: Maximum, weights: Floats) -> Bools:
         """The fits whose estimates are heading for infinity, as under separation.

@@ -24,6 +24,8 @@ from netgain.outcomes.risks import Risks
 Result = TypeVar("Result")
 _GLANCE = 500  # the values looked at to judge whether most differ
 _SMALL = 20_000
+_UNITS = (1, 10, 100, 1_000)
+_LARGEST_CODE = 200_000
 _MANY_CELLS = 20_000  # from here on, transposing a batch costs more than taking its resamples singly
 
 
@@ -110,6 +112,8 @@ class Cells:
         The number of rows in each cell.
     cell : (rows,)
         The cell of each row of the sample.
+    variety
+        For each column, a bound on its number of values. Empty if the rows were told apart before the last column.
     completions
         The imputations, if `data` has gaps.
     """
@@ -120,6 +124,7 @@ class Cells:
     counts: Floats
     patients: Patients
     cell: Ints
+    variety: tuple[int, ...] = ()
     completions: Completions | None = None
 
     @classmethod
@@ -135,7 +140,7 @@ class Cells:
         """Merge the equal rows. `patient` numbers them from 0. With `merge` false, every row stays a cell."""
         frames = [data] if subgroups is None else [data, subgroups]
         columns = (frame[name] for frame in frames for name in sorted(frame.columns.tolist()))
-        cell = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
+        cell, variety = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
         kind = None if patient is None or patient.max() + 1 == len(patient) else _kinds(cell, patient)
         if not merge:
             ties = [] if patient is None or kind is None else [patient, kind[patient]]
@@ -150,7 +155,7 @@ class Cells:
             patients = _patients(cell, patient, kind if merge else _kinds(cell, patient))
         data = _rows_of(data, first)
         subgroups = pd.DataFrame(index=data.index) if subgroups is None else _rows_of(subgroups, first)
-        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell)
+        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell, variety)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -190,21 +195,26 @@ def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return taken
 
 
-def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> Ints:
-    """Each row's rank among the distinct rows, sorted column by column. A change of units changes no rank."""
+def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> tuple[Ints, tuple[int, ...]]:
+    """Each row's rank among the distinct rows, sorted column by column; and the columns' `variety`.
+
+    A change of units changes no rank.
+    """
     rank = np.zeros(rows, dtype=np.int64)
     size = 1
+    bounds: list[int] = []
     for column in columns:
-        codes, distinct = value_codes(column)
-        rank *= distinct
-        rank += codes
-        size *= distinct
         # Every row may well be distinct by now, and ranks must not overflow.
-        if distinct >= rows or size >= min(rows**2, 2**40):
+        if rows in bounds or size >= min(rows**2, 2**40):
             rank, size = _dense(rank)
             if size == rows:
-                return rank
-    return _dense(rank)[0]
+                return rank, ()
+        codes, bound = value_codes(column)
+        rank *= bound
+        rank += codes
+        size *= bound
+        bounds.append(bound)
+    return _dense(rank)[0], tuple(bounds)
 
 
 def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
@@ -215,12 +225,25 @@ def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
     values = np.asarray(column, dtype=None if column.dtype == np.int64 else float)
     lowest = values.min()
     highest = values.max()
-    # Yes/no columns and small counts are their own codes.
-    if lowest > -_SMALL and highest < _SMALL:
-        whole = values.astype(np.int64, copy=False)
-        if whole is values or np.array_equal(whole, values):
-            return whole - int(lowest), int(highest) - int(lowest) + 1
+    # Yes/no columns, counts and measurements with a few decimals are their own codes, which needs no sorting.
+    for unit in _UNITS:
+        if not (lowest > -_LARGEST_CODE / unit and highest < _LARGEST_CODE / unit):
+            break
+        if (whole := _in_whole_units(values, unit)) is not None:
+            first = round(lowest * unit)
+            return whole - first if first else whole, round(highest * unit) - first + 1
     return _dense(values)
+
+
+def _in_whole_units(values: np.ndarray, unit: int) -> Ints | None:
+    """The values times `unit`, if all are then whole numbers."""
+    if values.dtype == np.int64:
+        return values
+    for part in (values[:_GLANCE], values):
+        whole = np.rint(part * unit)
+        if not np.array_equal(whole / unit, part):
+            return None
+    return whole.astype(np.int64)
 
 
 def _dense(values: np.ndarray) -> tuple[Ints, int]:
