@@ -51,7 +51,7 @@ class Trials:
         """(trials, cuts + columns): the cuts' indicators, then the columns (x - centre) @ basis, times the sign."""
         signed = np.empty((self.cuts + len(centre), len(self.row)))
         signed[: self.cuts] = (self.cut == np.arange(self.cuts)[:, None]) * self.sign
-        for part in batches(len(self.row), min(len(centre), 25)):
+        for part in batches(len(self.row), min(len(centre), 25), cells=150_000):
             rows = self.row[part]
             centred = (x[rows[0] : rows[-1] + 1] - centre).T
             if self.cuts > 1:
@@ -102,7 +102,7 @@ def binary_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats |
     packed = np.zeros((fits, pairs if pairwise else 0))
     # Refits all start from one point, whose logits are then computed once.
     distinct = theta[:1] if (theta == theta[:1]).all() else theta
-    for rows in batches(len(signed), max(min(fits, 100), min(pairs // 4, 500) if pairwise else size)):
+    for rows in batches(len(signed), max(min(fits, 100), min(pairs // 4, 500) if pairwise else size // 3)):
         block = signed[rows].T
         part, slope, curvature = trial_terms(_margins(distinct, signed, offset, rows), weights[:, rows])
         value += part
