@@ -31,8 +31,8 @@ class Trials:
             return cls(level, cuts, np.arange(len(level)), np.zeros_like(level), 2.0 * level - 1)
         # A row has up to two trials: it passed the cut below its level, and failed the cut above.
         place = np.flatnonzero(np.column_stack([level > 0, level < cuts]))
-        row = place // 2
-        failed = place - 2 * row
+        row = place >> 1
+        failed = place & 1
         return cls(level, cuts, row, level[row] - 1 + failed, 1.0 - 2 * failed)
 
     def weights(self, weights: Floats) -> Floats:
@@ -54,7 +54,7 @@ class Trials:
         for part in batches(len(self.row), min(len(centre), 25), cells=150_000):
             rows = self.row[part]
             centred = (x[rows[0] : rows[-1] + 1] - centre).T
-            if self.cuts > 1:
+            if len(rows) > centred.shape[1]:  # some rows have two trials
                 centred = centred.take(rows - rows[0], axis=1)
             centred *= self.sign[part]
             np.matmul(basis.T, centred, out=signed[self.cuts :, part])
@@ -150,14 +150,10 @@ def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Deriva
     cuts = totals.shape[1] - 1
     if cuts == 1:
         return derivatives
-    count = totals[:, 1:-1]
     to_gaps = np.eye(cuts - 1, cuts) - np.eye(cuts - 1, cuts, 1)  # each intercept less the next
-    gap = theta[:, : cuts - 1] - theta[:, 1:cuts]
-    value[(gap <= 0).any(axis=1)] = -np.inf
-    gap = np.where(gap > 0, gap, 1.0)
-    inside = -np.expm1(-gap)
-    slope = count * np.exp(-gap) / inside
-    value += np.vecdot(count, np.log(inside))
+    value[(np.diff(theta[:, :cuts]) >= 0).any(axis=1)] = -np.inf
+    inside, slope = _gap_terms(theta, totals)
+    value += np.vecdot(totals[:, 1:-1], np.log(inside))
     gradient[:, :cuts] += slope @ to_gaps
     information[:, :cuts, :cuts] += (to_gaps.T * (slope / inside)[:, None, :]) @ to_gaps
     return value, gradient, information
@@ -165,10 +161,22 @@ def with_gaps(derivatives: Derivatives, theta: Floats, totals: Floats) -> Deriva
 
 def gap_gradient(theta: Floats, totals: Floats) -> Floats:
     """What `with_gaps` adds to the gradient."""
-    fits, levels = totals.shape
-    cuts = levels - 1
-    blank = (np.zeros(fits), np.zeros(theta.shape), np.zeros((fits, cuts, cuts)))
-    return with_gaps(blank, theta, totals)[1]
+    cuts = totals.shape[1] - 1
+    gradient = np.zeros(theta.shape)
+    if cuts > 1:
+        _, slope = _gap_terms(theta, totals)
+        gradient[:, : cuts - 1] += slope
+        gradient[:, 1:cuts] -= slope
+    return gradient
+
+
+def _gap_terms(theta: Floats, totals: Floats) -> tuple[Floats, Floats]:
+    """For each middle level, 1 - exp(-gap) and the slope in the gap. A gap that is not above 0 counts as 1."""
+    cuts = totals.shape[1] - 1
+    gap = theta[:, : cuts - 1] - theta[:, 1:cuts]
+    gap = np.where(gap > 0, gap, 1.0)
+    inside = -np.expm1(-gap)
+    return inside, totals[:, 1:-1] * np.exp(-gap) / inside
 
 
 def firth_part(theta: Floats, signed: Floats, weights: Floats, offset: Floats | None = None) -> Derivatives:
