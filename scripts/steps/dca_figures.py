@@ -4,7 +4,7 @@ from netgain.pipeline.step import Step
 
 with Step(globals()) as step:
     settings = typed(figures.DcaFigureSettings, step.settings)
-    for copy in step.copies_to_draw():
+    for copy in step.copies():
         curves = copy.result("curves")
         copy.draw("decision_curve", figures.decision_curve, curves, settings.use, settings.thresholds)
         copy.draw("yields", figures.yields, curves)

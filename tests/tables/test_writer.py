@@ -59,3 +59,17 @@ def test_two_readers_find_every_kind_of_cell_in_a_workbook():
     assert [cell.value for cell in load_workbook(io.BytesIO(content))["a & b"][2]] == row
     found = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name("a & b").to_python()
     assert (found[0][:4], found[1]) == (["", "_x0041_", "{=1+1}", "<r><t>x</t></r>"], row)
+
+
+def test_a_short_table_writes_each_cell_as_a_long_one_does():
+    short = pd.DataFrame(
+        {
+            "number": [-0.0, np.nan, 1 / 3],
+            "count": pd.array([-2, None, 7], dtype="Int64"),
+            "flag": [True, False, True],
+            "text": ["=a", None, "b,c"],
+            "level": pd.Categorical(["x", None, "-y"]),
+            "day": pd.to_datetime(["2020-01-02", None, "2020-01-03"]),
+        }
+    )
+    assert table_bytes(pd.concat([short] * 100)).startswith(table_bytes(short))

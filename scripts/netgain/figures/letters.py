@@ -83,6 +83,9 @@ class Letters:
 
         If it is not `upright`, it is turned to be read from below.
         """
+        if not upright:
+            pixels, left, bottom = self.picture(letter, colour, True)
+            return np.rot90(pixels, -1).copy(), -bottom - len(pixels), left
         outline = self._outline(letter)
         left = math.floor(outline.left) - 1
         bottom = math.floor(outline.bottom) - 1
@@ -91,10 +94,7 @@ class Letters:
         pen = sheet.new_gc()
         pen.set_foreground(colour)
         sheet.draw_text(pen, -left, top, letter, self._font, 0)
-        pixels = np.asarray(sheet.buffer_rgba())
-        if upright:
-            return pixels[::-1].copy(), left, bottom
-        return np.rot90(pixels)[::-1].copy(), -top, left
+        return np.asarray(sheet.buffer_rgba())[::-1].copy(), left, bottom
 
 
 def letters_of(font: FontProperties, dpi: float) -> Letters:

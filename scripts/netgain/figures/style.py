@@ -72,10 +72,15 @@ def house_style(width_in: float) -> dict[Any, Any]:
     }
 
 
-def panels(rows: int = 1, columns: int = 1, *, height: float = 0.55, **options: Any) -> tuple[Figure, list[Axes]]:
-    """A figure whose height is that share of its width, and its axes row by row."""
+def blank(height: float) -> Figure:
+    """A figure without axes, whose height is that share of its width."""
     width = mpl.rcParams["figure.figsize"][0]
-    figure = Figure(figsize=(width, width * height), layout="constrained")
+    return Figure(figsize=(width, width * height), layout="constrained")
+
+
+def panels(rows: int = 1, columns: int = 1, *, height: float = 0.55, **options: Any) -> tuple[Figure, list[Axes]]:
+    """A `blank` figure of that `height`, and its axes row by row."""
+    figure = blank(height)
     return figure, list(figure.subplots(rows, columns, squeeze=False, **options).flat)
 
 

@@ -1,6 +1,6 @@
 """The policy, applied to one table as its declaration says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 import numpy as np
@@ -55,16 +55,21 @@ def released(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataF
 
 def _applied(exact: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
     """Round the counts, derive from them, and only then blank and cut to three digits."""
-    kinds = {column: table.kind(column) for column in exact.columns.tolist()}
-    hidden = _hidden(exact, kinds, min_cell)
-    counts = [column for column, kind in kinds.items() if kind in ("counts", "events")]
-    frame = exact.assign(**{column: rounded_counts(as_floats(exact[column]), min_cell) for column in counts})
+    columns = {str(name): column for name, column in exact.items()}
+    kinds = {name: table.kind(name) for name in columns}
+    counts = {name: as_floats(columns[name]) for name, kind in kinds.items() if kind in ("counts", "events")}
+    hidden = _hidden(counts, kinds, min_cell, len(exact))
+    columns |= {
+        name: pd.Series(rounded_counts(values, min_cell), exact.index, copy=False) for name, values in counts.items()
+    }
     if table.derive:
-        frame = frame.assign(**table.derive(frame))
+        rounded = pd.DataFrame(columns, copy=False)
+        columns |= {name: pd.Series(own, exact.index) for name, own in table.derive(rounded).items()}
     if table.coefficients:
-        frame = _with_equation_digits(frame, table.coefficients.split())
-    shown = {column: _shown(frame[column], kinds[column], hidden[column]) for column in filter(table.shows, kinds)}
-    return pd.DataFrame(shown, index=frame.index, copy=False)
+        digits = exact["_risk_error"].map(cache(fewest_digits))
+        columns |= {name: _to_digits(columns[name], digits) for name in table.coefficients.split()}
+    shown = {name: _shown(columns[name], kinds[name], hidden[name]) for name in filter(table.shows, kinds)}
+    return pd.DataFrame(shown, index=exact.index, copy=False)
 
 
 def _rows_shown(frame: pd.DataFrame, table: Declaration, min_cell: int) -> pd.DataFrame:
@@ -83,35 +88,34 @@ def _rows_shown(frame: pd.DataFrame, table: Declaration, min_cell: int) -> pd.Da
 
 def is_small(frame: pd.DataFrame, min_cell: int) -> Bools:
     """The rows whose group has too few patients, events or non-events to show what depends on its outcomes."""
-    return np.any([_under(frame, column, min_cell) for column in GROUP_COLUMNS], axis=0)
+    sizes = {name: as_floats(frame[name]) for name in GROUP_COLUMNS if name in frame}
+    return _any_under(sizes, GROUP_COLUMNS, min_cell, len(frame))
 
 
-def _with_equation_digits(frame: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    digits = frame["_risk_error"].map(cache(fewest_digits))
-    for column in columns:
-        frame[column] = [significant([value], own)[0] for value, own in zip(frame[column], digits, strict=True)]
-    return frame
+def _any_under(counts: Mapping[str, Floats], names: Iterable[str], min_cell: int, rows: int) -> Bools:
+    """The rows in which one of these counts is under `min_cell`. A count that the table lacks sets no limit."""
+    return np.any([np.zeros(rows, dtype=bool), *(counts[name] < min_cell for name in names if name in counts)], axis=0)
 
 
-def _under(frame: pd.DataFrame, column: str, min_cell: int) -> Bools:
-    return as_floats(frame[column]) < min_cell if column in frame else np.zeros(len(frame), dtype=bool)
+def _to_digits(column: pd.Series, digits: pd.Series) -> pd.Series:
+    return pd.Series([significant([value], own)[0] for value, own in zip(column, digits, strict=True)], column.index)
 
 
-def _hidden(frame: pd.DataFrame, kinds: Mapping[str, str], min_cell: int) -> dict[str, Bools]:
-    """The cells of each column that are left blank, judged on the exact counts."""
-    few_patients = _under(frame, "_patients", min_cell)
-    small = is_small(frame, min_cell)
+def _hidden(counts: Mapping[str, Floats], kinds: Mapping[str, str], min_cell: int, rows: int) -> dict[str, Bools]:
+    """The cells of each column that are left blank, judged on the exact `counts`."""
+    few_patients = _any_under(counts, ["_patients"], min_cell, rows)
+    small = _any_under(counts, GROUP_COLUMNS, min_cell, rows)
 
-    def of_column(column: str, kind: str) -> Bools:
+    def of_column(name: str, kind: str) -> Bools:
         if kind in ("labels", "notes", "withheld"):
-            return np.full(len(frame), kind == "withheld")
+            return np.full(rows, kind == "withheld")
         if kind == "events":
-            return small | _under(frame, column, min_cell)
+            return small | (counts[name] < min_cell)
         if kind == "counts":
-            return few_patients | (_under(frame, column, min_cell) & (as_floats(frame[column]) != 0))
+            return few_patients | ((counts[name] < min_cell) & (counts[name] != 0))
         return few_patients if kind == "descriptives" else small
 
-    return {column: of_column(column, kind) for column, kind in kinds.items()}
+    return {name: of_column(name, kind) for name, kind in kinds.items()}
 
 
 def _shown(column: pd.Series, kind: str, hidden: Bools) -> pd.Series | Floats | ExtensionArray:

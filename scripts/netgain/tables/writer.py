@@ -14,6 +14,7 @@ from netgain.core.arrays import batches
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _CELLS_AT_ONCE = 1_000_000
+_WORTH_MERGING = 50  # rows
 _TEXT = pd.StringDtype(na_value=np.nan)  # "str", which pandas would look up anew for each column
 
 
@@ -34,13 +35,13 @@ def _cell(value: object) -> str:
         return _quoted(_protect(value))
     if isinstance(value, (float, np.floating)):
         return "" if value != value else f"{value + 0.0:.10g}"
-    return "" if value is None or value is pd.NA else _quoted(str(value))
+    return "" if value is None or value is pd.NA or value is pd.NaT else _quoted(str(value))
 
 
 def _cells(column: pd.Series) -> list[str]:
     """Each distinct value is formatted once, except among mixed objects, where 1 and True would pass as one."""
-    if column.dtype == object:
-        return list(map(_cell, column))
+    if column.dtype == object or len(column) < _WORTH_MERGING:
+        return list(map(_cell, column.tolist()))
     codes, distinct = pd.factorize(column)
     values = distinct.tolist()
     if column.dtype == float:
@@ -64,7 +65,8 @@ def table_bytes(frame: pd.DataFrame) -> bytes:
     """
     parts = [_lines([[_cell(str(name)) for name in frame.columns]]) if frame.shape[1] else b"\n"]
     for rows in batches(len(frame), frame.shape[1], _CELLS_AT_ONCE):
-        parts.append(_lines(zip(*(_cells(column) for _, column in frame.iloc[rows].items()), strict=True)))
+        batch = frame if rows == slice(0, len(frame)) else frame.iloc[rows]
+        parts.append(_lines(zip(*(_cells(column) for _, column in batch.items()), strict=True)))
     return b"".join(parts)
 
 

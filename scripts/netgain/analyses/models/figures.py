@@ -4,7 +4,6 @@ import math
 import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,11 +19,11 @@ from netgain.figures.style import (
     GREY,
     INK,
     REFERENCE,
+    blank,
     legend_below,
     line,
     log_axis,
     nothing_to_show,
-    panels,
     percent_axis,
     point,
     words,
@@ -45,15 +44,14 @@ class ModelsFigureSettings(IntervalFigureSettings):
     curves: CurveDisplay | None
 
 
-def grid(count: int, *, most: int = 3, row_height: float = 0.28, **options: Any) -> tuple[Figure, list[Axes]]:
-    """`count` panels in rows of up to `most`; or the first 48."""
+def grid(count: int, *, row_height: float = 0.28) -> tuple[Figure, list[Axes]]:
+    """`count` panels in rows of up to three; or the first 48."""
     count = min(count, MOST_PANELS)
-    columns = 2 if count == 4 else min(count, most)
+    columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
-    figure, axes = panels(rows, columns, height=0.08 + row_height * rows * (1.5 if count < 3 else 1), **options)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
+    figure = blank(height=0.08 + row_height * rows * (1.5 if count < 3 else 1))
+    places = figure.add_gridspec(rows, columns)
+    return figure, [figure.add_subplot(places[place]) for place in range(count)]
 
 
 def title_width(count: int) -> int:

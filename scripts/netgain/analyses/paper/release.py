@@ -19,7 +19,7 @@ def _table_one(table: pd.DataFrame, min_cell: int) -> pd.DataFrame:
     """What is small among the events is blank among the non-events too, or the total would give it away."""
     by_outcome = table["group"] != EVERYONE
     is_known = by_outcome & (table["group"] != CENSORED)
-    line = [table["sample"], table["variable"], table["level"].astype(object).fillna("")]
+    line = table.groupby(["sample", "variable", table["level"].astype(object).fillna("")]).ngroup()
 
     def is_small(size: pd.Series) -> pd.Series:
         among_outcomes = size.where(is_known).groupby(line).transform("min") < min_cell
