@@ -8,7 +8,6 @@ import numpy as np
 from netgain.core.arrays import Bools, Floats, Ints
 
 TIE = 1e-10
-_FEW_TIES = 0.02
 _WORTH_MERGING = 5_000  # cells
 
 
@@ -77,24 +76,22 @@ def _share_of_pairs(outranked: Floats, weight: Floats, truth: Floats) -> Floats:
 
 
 def mid_cumulative(mass: Floats, score: Floats) -> Floats:
-    """Mass below each sorted score, plus half of the mass tied with it."""
+    """Mass below each sorted score, plus half of the mass tied with it.
+
+    `score` has the shape of `mass`, or is one row for all of its rows.
+    """
     upto = np.cumsum(mass, axis=-1)
     apart = np.diff(score, axis=-1) > TIE
     if apart.all():
         return upto - mass / 2
-    if score.size == score.shape[-1] and np.count_nonzero(~apart) < _FEW_TIES * score.size:
-        # Among a million scores a few tie by chance. Only their runs, from `first` to `last`, need mending.
-        tied = np.flatnonzero(~apart)
-        first = tied[np.diff(tied, prepend=-2) > 1]
-        last = tied[np.diff(tied, append=score.size) > 1] + 1
-        of_runs = (upto[..., first] - mass[..., first] + upto[..., last]) / 2
-        middle = upto - mass / 2
-        middle[..., np.union1d(tied, tied + 1)] = np.repeat(of_runs, last - first + 1, axis=-1)
-        return middle
-    below = upto - mass
-    through = upto
-    below[..., 1:] *= apart
-    through[..., :-1] = np.where(apart, through[..., :-1], np.inf)
-    below = np.maximum.accumulate(below, axis=-1)
-    through = np.minimum.accumulate(through[..., ::-1], axis=-1)[..., ::-1]
-    return (below + through) / 2
+    # Only the runs of ties, from `first` to `last`, need mending. Rows of scores are taken end to end.
+    ties = np.zeros(score.shape, dtype=bool)
+    ties[..., 1:] = ~apart  # with the score before
+    ties = np.append(ties, False)
+    first = np.flatnonzero(ties[1:] > ties[:-1])
+    last = np.flatnonzero(ties[1:] < ties[:-1])
+    middle = upto - mass / 2
+    own, through, halfway = (values.reshape(-1, score.size) for values in (mass, upto, middle))
+    of_runs = (through[:, first] - own[:, first] + through[:, last]) / 2
+    halfway[:, np.flatnonzero(ties[1:] | ties[:-1])] = np.repeat(of_runs, last - first + 1, axis=-1)
+    return halfway.reshape(middle.shape)

@@ -1,6 +1,5 @@
 """An estimate with its optimism and its error, which can be subtracted from another one on the same patients."""
 
-import warnings
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -92,8 +91,10 @@ class Estimate:
 
 def known_mean(draws: Floats) -> Floats:
     """The mean of each column's finite values; NaN where there are none."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return np.nanmean(np.where(np.isfinite(draws), draws, np.nan), axis=0)
+    is_known = np.isfinite(draws)
+    if len(draws) and is_known.all():
+        return draws.mean(axis=0)
+    return ratio(np.where(is_known, draws, 0).sum(axis=0), is_known.sum(axis=0))
 
 
 def tidy(values: Floats) -> Floats:

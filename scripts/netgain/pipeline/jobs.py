@@ -3,9 +3,9 @@
 Snakemake would give each script a new interpreter, by a shell command that does not quote the interpreter's path.
 """
 
+import os
 import subprocess
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 from typing import Any
 
 from snakemake.io import _IOFile
@@ -62,9 +62,10 @@ def _store_params(job: Any, params: Any) -> None:
 
 async def _file_checksum(file: Any, *arguments: Any, **options: Any) -> str | None:
     """When a job ends, Snakemake would read all its inputs again for each of its outputs."""
-    if options or file.is_storage or not Path(file).is_file():
+    # It asks thousands of times, which `Path` would slow fourfold.
+    if options or file.is_storage or not os.path.isfile(file):  # noqa: PTH113
         return await _FILE_CHECKSUM(file, *arguments, **options)
-    asked = (str(file), version_of(Path(file).stat()), *arguments)
+    asked = (str(file), version_of(os.stat(file)), *arguments)  # noqa: PTH116
     if asked not in _file_checksums:
         _file_checksums[asked] = await _FILE_CHECKSUM(file, *arguments)
     return _file_checksums[asked]
