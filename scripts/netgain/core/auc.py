@@ -85,9 +85,9 @@ def mid_cumulative(mass: Floats, score: Floats) -> Floats:
     if apart.all():
         return upto - mass / 2
     # Only the runs of ties, from `first` to `last`, need mending. Rows of scores are taken end to end.
-    ties = np.zeros(score.shape, dtype=bool)
-    ties[..., 1:] = ~apart  # with the score before
-    ties = np.append(ties, False)
+    is_as_before = np.zeros(score.shape, dtype=bool)
+    is_as_before[..., 1:] = ~apart
+    ties = np.append(is_as_before, False)
     first = np.flatnonzero(ties[1:] > ties[:-1])
     last = np.flatnonzero(ties[1:] < ties[:-1])
     middle = upto - mass / 2
