@@ -42,7 +42,10 @@ def which_copy(folder: str, min_cell: int) -> str:
         return f"This report is exact: nothing is rounded or hidden, and {SHARED}/ and {EXACT}/ hold the same."
     if folder == EXACT:
         return f"This is the exact copy: keep it where patient data may go. The copy to share is {SHARED}/report.html."
-    return f"This is the copy to share; the exact one is {EXACT}/report.html. {rounding_note(min_cell)}"
+    return (
+        f"This is the copy to share; the exact one is {EXACT}/report.html. {rounding_note(min_cell)} "
+        "Verdicts are decided on the exact figures, so a rounded one can seem to disagree."
+    )
 
 
 def closing_line(min_cell: int) -> str:
