@@ -44,13 +44,16 @@ def test_plain_text_has_matplotlibs_size_and_each_letter_is_within_half_a_pixel(
     [
         ("مرحبا", {}),
         ("e\u0301", {}),
+        ("Ǻ’ƒ", {}),
         ("Faint", {"alpha": 0.5}),
         ("Slanted", {"rotation": 30}),
         ("Coarse", {"dpi": 100}),
     ],
 )
 def test_other_text_is_left_to_matplotlib(text, style):
-    assert np.array_equal(drawn(Canvas, text, **style)[0], drawn(FigureCanvasAgg, text, **style)[0])
+    expected, _ = drawn(FigureCanvasAgg, text, **style)
+    assert expected.max() > 55
+    assert np.array_equal(drawn(Canvas, text, **style)[0], expected)
 
 
 def test_a_width_is_that_of_the_longest_line_in_units_of_the_type_size():

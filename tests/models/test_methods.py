@@ -23,7 +23,7 @@ def test_rank_indices_count_every_pair(seed):
     higher, ahead = level[:, None] > level, np.sign(score[:, None] - score)
     agree, disagree, tied = ((higher & (ahead == sign)).sum() for sign in (1, -1, 0))
     cells, counts = np.unique([score, level], axis=1, return_counts=True)
-    found = rank_indices(counts, cells[1].astype(int), cells[0])
+    found = rank_indices(counts.astype(float), cells[1].astype(int), cells[0])
     lead = agree - disagree
     expected = [lead / (agree + disagree + tied), lead / (agree + disagree), lead / 435]
     np.testing.assert_allclose([found["dxy"], found["gamma"], found["tau_a"]], expected, atol=1e-12)

@@ -26,8 +26,7 @@ def spare_ticks(figure: Figure) -> None:
                 for name in _PLACING:
                     setattr(axis, name, _within_view(axis, getattr(axis, name)))
             for name in _REPEATED:
-                if method := getattr(axis, name, None):  # they are private, so a later Matplotlib may lack them
-                    setattr(axis, name, _until_moved(axis, method))
+                setattr(axis, name, _until_moved(axis, getattr(axis, name)))
 
 
 def _within_view(axis: Axis, method: Callable[[], Floats]) -> Callable[[], Floats]:

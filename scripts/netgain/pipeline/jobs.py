@@ -62,7 +62,7 @@ def _store_params(job: Any, params: Any) -> None:
 
 async def _file_checksum(file: Any, *arguments: Any, **options: Any) -> str | None:
     """When a job ends, Snakemake would read all its inputs again for each of its outputs."""
-    # It asks thousands of times, which `Path` would slow fourfold.
+    # It asks thousands of times, and making a `Path` takes longer than the answer.
     if options or file.is_storage or not os.path.isfile(file):  # noqa: PTH113
         return await _FILE_CHECKSUM(file, *arguments, **options)
     asked = (str(file), version_of(os.stat(file)), *arguments)  # noqa: PTH116

@@ -36,7 +36,7 @@ def lr_p_value(lr: float, df: int) -> float:
     return float(chdtrc(df, max(lr, 0))) if df > 0 and lr > -1e-7 else np.nan
 
 
-def gini_weights(weights: Floats | Ints) -> Floats:
+def gini_weights(weights: Floats) -> Floats:
     """Their product with ascending values is Gini's mean difference: the mean of |a - b| over distinct pairs."""
     upto = np.cumsum(weights, axis=-1)
     n = upto[..., -1:]
@@ -74,32 +74,32 @@ def concordance(weights: Floats, level: Ints, logit: Floats) -> tuple[Floats, Fl
     return ratio(lead, pairs), pairs
 
 
-def rank_indices(counts: Ints, level: Ints, logit: Floats) -> dict[str, float]:
-    """c, Dxy, Goodman and Kruskal's gamma and Kendall's tau-a, for cells in ascending order of `logit`.
-
-    Each is the concordant less the discordant pairs of rows, as a share of some of the pairs.
-    """
-    ends = np.flatnonzero(np.append(np.diff(logit) > TIE, True))  # of the runs of tied logits
-    # The rows of the levels taken so far that lie in the first 0, 1, 2, ... runs.
-    lower = np.zeros(len(ends) + 1, dtype=np.int64)
-    concordant = discordant = pairs = 0
-    for j in range(level.max() + 1):
-        upto = np.append(0, np.cumsum(counts * (level == j)).take(ends))
-        if j:
-            in_run = np.diff(upto)
-            concordant += int(in_run @ lower[:-1])
-            discordant += int(in_run @ (lower[-1] - lower[1:]))
-            pairs += int(upto[-1] * lower[-1])
-        lower += upto
-    lead = concordant - discordant
-    n = lower[-1]
-    dxy = float(ratio(lead, pairs))
+def rank_indices(counts: Floats, level: Ints, logit: Floats) -> dict[str, float]:
+    """c, Dxy, Goodman and Kruskal's gamma and Kendall's tau-a, for cells in ascending order of `logit`."""
+    n = counts.sum()
+    dxy, pairs = (float(value[0]) for value in concordance(counts[None], level, logit))
+    untied = pairs - _tied_pairs(counts, level, logit)
     return {
         "c": (1 + dxy) / 2,
         "dxy": dxy,
-        "gamma": float(ratio(lead, concordant + discordant)),
-        "tau_a": float(lead / (n * (n - 1) / 2)),
+        "gamma": dxy * pairs / untied if untied else np.nan,
+        "tau_a": dxy * pairs / (n * (n - 1) / 2),
     }
+
+
+def _tied_pairs(counts: Floats, level: Ints, logit: Floats) -> float:
+    """The pairs of rows that have one logit and different outcomes.
+
+    A run of n tied rows, of which n_j are at level j, has (n^2 - the sum of n_j^2) / 2 such pairs.
+    """
+    tied = np.diff(logit) <= TIE
+    if not tied.any():
+        return 0.0
+    cells = np.flatnonzero(np.append(tied, False) | np.append(False, tied))
+    run = tied_ranks(np.arange(len(cells)), logit[cells])
+    sizes = np.bincount(run, counts[cells])
+    sizes_by_level = np.bincount(pd.factorize(run + len(logit) * level[cells])[0], counts[cells])
+    return float(sizes @ sizes - sizes_by_level @ sizes_by_level) / 2
 
 
 def model_null_deviance(model: Model) -> float:
@@ -165,8 +165,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
     level = cells.outcome.strata.take(order)
     risk = Risks.from_logit(logit).risk[0]
     above_lowest = risk - risk[0]
-    whole = counts.astype(np.int64)  # which add up exactly, and far faster
-    gini = gini_weights(whole)
+    gini = gini_weights(counts)
     g = gini @ (logit - logit[0])
     return {
         "r2_n": -np.expm1(-lr / n),
@@ -175,7 +174,7 @@ def _ordinal_indices(model: Model, lr: float) -> dict[str, object]:
         "r2_effective": -np.expm1(-lr / effective),
         "r2_effective_adjusted": -np.expm1(-max(lr - model.df, 0) / effective),
         "brier": counts @ (risk - (level >= outcome.cut)) ** 2 / n,
-        **rank_indices(whole, level, logit),
+        **rank_indices(counts, level, logit),
         "g": g,
         "gr": np.exp(g) if g < 700 else np.nan,
         "gp": gini @ above_lowest,

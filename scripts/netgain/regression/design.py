@@ -177,7 +177,7 @@ class Design:
 def _inestimable(design: Design, group: tuple[str, ...], data: pd.DataFrame) -> list[str]:
     """The products of these factors or yes/no terms that the columns before them already determine."""
     encodings = {name: design.encodings[name] for name in group}
-    has_all = np.logical_and.reduce([~np.asarray(data[name].array.isna()) for name in group])
+    has_all = np.logical_and.reduce([data[name].notna().to_numpy() for name in group])
     if not has_all.any():
         raise InputError(f"No row has both {listing(map(repr, group))}, so their product cannot be estimated.")
     if not has_all.all():

@@ -218,9 +218,7 @@ class Regression:
         return self._problem.margins(self._problem.whitened(fit.coefficients))
 
     def _has_far_rows(self, fit: Fit) -> bool:
-        problem = self._problem
-        bound = np.linalg.norm(problem.whitened(fit.coefficients)) * problem.reach
-        return bool((bound > _FAR or problem.offset is not None) and self._margins(fit).max() > _FAR)
+        return bool(self._margins(fit).max() > _FAR)
 
     def _in_doubt(self, fit: Fit) -> Floats:
         """The rows' weights, but 0 for those whose outcome the fit takes as certain."""

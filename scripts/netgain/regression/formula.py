@@ -57,8 +57,6 @@ class Term:
     @property
     def parts(self) -> list["Term"]:
         """The term without its `further` transforms, then each of those as a term."""
-        if not self.further:
-            return [self]
         return [replace(self, further=()), *(Term(self.variable, transform=other) for other in self.further)]
 
 

@@ -31,8 +31,8 @@ class Trials:
             return cls(level, cuts, np.arange(len(level)), np.zeros_like(level), 2.0 * level - 1)
         # A row has up to two trials: it passed the cut below its level, and failed the cut above.
         place = np.flatnonzero(np.column_stack([level > 0, level < cuts]))
-        row = place >> 1
-        failed = place & 1
+        row = place // 2
+        failed = place - 2 * row
         return cls(level, cuts, row, level[row] - 1 + failed, 1.0 - 2 * failed)
 
     def weights(self, weights: Floats) -> Floats:

@@ -112,8 +112,6 @@ class Cells:
         The number of rows in each cell.
     cell : (rows,)
         The cell of each row of the sample.
-    variety
-        For each column, a bound on its number of values. Empty if the rows were told apart before the last column.
     completions
         The imputations, if `data` has gaps.
     """
@@ -124,7 +122,6 @@ class Cells:
     counts: Floats
     patients: Patients
     cell: Ints
-    variety: tuple[int, ...] = ()
     completions: Completions | None = None
 
     @classmethod
@@ -140,7 +137,7 @@ class Cells:
         """Merge the equal rows. `patient` numbers them from 0. With `merge` false, every row stays a cell."""
         frames = [data] if subgroups is None else [data, subgroups]
         columns = (frame[name] for frame in frames for name in sorted(frame.columns.tolist()))
-        cell, variety = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
+        cell = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
         kind = None if patient is None or patient.max() + 1 == len(patient) else _kinds(cell, patient)
         if not merge:
             ties = [] if patient is None or kind is None else [patient, kind[patient]]
@@ -155,7 +152,7 @@ class Cells:
             patients = _patients(cell, patient, kind if merge else _kinds(cell, patient))
         data = _rows_of(data, first)
         subgroups = pd.DataFrame(index=data.index) if subgroups is None else _rows_of(subgroups, first)
-        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell, variety)
+        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -195,26 +192,22 @@ def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
     return taken
 
 
-def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> tuple[Ints, tuple[int, ...]]:
-    """Each row's rank among the distinct rows, sorted column by column; and the columns' `variety`.
-
-    A change of units changes no rank.
-    """
+def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> Ints:
+    """Each row's rank among the distinct rows, sorted column by column. A change of units changes no rank."""
     rank = np.zeros(rows, dtype=np.int64)
     size = 1
-    bounds: list[int] = []
+    bound = 1
     for column in columns:
         # Every row may well be distinct by now, and ranks must not overflow.
-        if rows in bounds or size >= min(rows**2, 2**40):
+        if bound == rows or size >= min(rows**2, 2**40):
             rank, size = _dense(rank)
             if size == rows:
-                return rank, ()
+                return rank
         codes, bound = value_codes(column)
         rank *= bound
         rank += codes
         size *= bound
-        bounds.append(bound)
-    return _dense(rank)[0], tuple(bounds)
+    return _dense(rank)[0]
 
 
 def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:

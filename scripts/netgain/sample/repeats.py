@@ -1,6 +1,5 @@
 """Signs that rows which no column ties to a patient are not independent patients after all."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -45,13 +44,11 @@ def _more_copies_than_chance(cells: Cells, risk_columns: Sequence[str]) -> bool:
     rows = counts.sum()
     if rows - len(counts) < _SHARE_OF_COPIES * rows:
         return False
-    agreeing_pairs = counts @ (counts - 1) / (rows * (rows - 1))
-    # Two rows agree in a column with the chance sum(share^2), which is at least 1 / its number of values. Columns are
-    # seldom independent, so only the three most varied are multiplied, which errs towards silence.
-    if agreeing_pairs <= _TIMES_CHANCE / math.prod(sorted(cells.variety)[-3:]):
-        return False
     columns = [column for name, column in cells.data.items() if name not in risk_columns]
+    # Two rows agree in a column with the chance sum(share^2). Columns are seldom independent, so only the three
+    # most varied are multiplied, which errs towards silence.
     step = len(counts) // _GLANCE + 1
     varied = sorted(columns, key=lambda column: -len(column.array[::step].unique()))[:3]
     chances = sorted(np.sum((np.bincount(value_codes(column)[0], counts) / rows) ** 2) for column in varied)
+    agreeing_pairs = counts @ (counts - 1) / (rows * (rows - 1))
     return bool(chances and chances[0] < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * np.prod(chances))

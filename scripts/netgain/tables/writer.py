@@ -39,7 +39,7 @@ def _cell(value: object) -> str:
 
 
 def _cells(column: pd.Series) -> list[str]:
-    """Each distinct value is formatted once, except among mixed objects, where 1 and True would pass as one."""
+    """A long column's distinct values are formatted once each. Among mixed objects, 1 and True would pass as one."""
     if column.dtype == object or len(column) < _WORTH_MERGING:
         return list(map(_cell, column.tolist()))
     codes, distinct = pd.factorize(column)
