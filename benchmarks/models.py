@@ -16,6 +16,7 @@ from scipy.special import expit
 from statsmodels.discrete.discrete_model import Logit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
+import netgain
 from benchmarks.models_data import FORMULA, cohort
 from benchmarks.timing import ROOT, Row, cpu, has_r, rscript
 from netgain.analyses.models.penalty import penalty_trace
@@ -51,6 +52,7 @@ def compare(data, formula, size, *, peer_resamples, peer_penalties, repeats):
         return model, fit_indices(model)
 
     fitting, (model, indices) = cpu(fit, 2 * repeats)
+    checking, _ = cpu(lambda: netgain.fit(data, formula).indices, 2 * repeats)
     validating, _ = cpu(lambda: _validated(model), repeats)
     tracing, trace = cpu(lambda: penalty_trace(model, PENALTIES, PENALTIES), repeats)
     ours = {"Fit and indices": fitting, f"Validation and calibration, {RESAMPLES} resamples": validating}
@@ -69,6 +71,7 @@ def compare(data, formula, size, *, peer_resamples, peer_penalties, repeats):
                 (f"rms {version}", traced * len(trace) / peer_penalties, f"peer scaled from {peer_penalties}"),
             ]
         yield from (Row(f"{task}, {size}", s, *peer) for (task, s), peer in zip(ours.items(), peers, strict=True))
+        yield Row(f"The fit through `netgain.fit`, which also checks every cell, {size}", checking, *peers[0][:2])
         yield from _decision_rows(model, size, file, repeats)
     if len(data) <= 50_000:
         yield _beside_statsmodels(model, fitting, size)

@@ -172,6 +172,6 @@ def test_recalibration_is_a_fit_on_the_score_alone(cuts):
 def test_collinear_and_constant_columns_are_named():
     x, level, _ = simulated(50, 1)
     with pytest.raises(InputError, match="'d' is collinear with 'a' and 'c'"):
-        prepared(np.column_stack([x, 5 + x[:, 0] - 2 * x[:, 2]]), level)
+        prepared(np.column_stack([x, 5 + x[:, 0] - 2 * x[:, 2]]), level).fit()
     with pytest.raises(InputError, match="'d' has the same value"):
-        prepared(np.column_stack([x, np.full(50, 0.1)]), level)
+        prepared(np.column_stack([x, np.full(50, 0.1)]), level).fit()

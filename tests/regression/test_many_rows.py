@@ -1,11 +1,12 @@
-"""From 10,000 rows, a fit is whitened and begun on a 16th of them. That must change no result."""
+"""From 10,000 rows, a fit is begun on a 16th of them. That must change no result."""
 
 import numpy as np
 import pytest
 from statsmodels.discrete.discrete_model import Logit
 
-from netgain.regression import first_guess, problem
 from netgain.regression.fit import Regression
+from netgain.regression.likelihood import Trials
+from netgain.regression.many_rows import quick_summit
 
 ROWS = 12_000
 
@@ -26,6 +27,8 @@ def cohort(cuts, trait=None):
         level[x[:, 2] == 1] = 0
     if trait == "near collinearity":
         x[:, 0] = x[:, 1] + 1e-5 * x[:, 0]
+    if trait == "far from 0":
+        x[:, 1] += 1e6
     if isinstance(trait, tuple):
         row, x[row, 1], is_event = trait
         level[row] = cuts * is_event
@@ -44,7 +47,8 @@ def test_a_fit_to_many_rows_is_that_of_statsmodels():
     np.testing.assert_allclose(np.sqrt(np.diag(fit.covariance)), peer.bse, rtol=1e-7)
 
 
-TRAITS = [None, "offset", "uneven weights", "a level that the few lack", "separation", "near collinearity"]
+PLAINLY_FINITE = [None, "offset", "near collinearity", "far from 0"]
+TRAITS = [*PLAINLY_FINITE, "uneven weights", "a level that the few lack", "separation"]
 OUTLIERS = [(row, value, is_event) for row in (0, 9) for value in (1e3, 9_999_999) for is_event in (0, 1)]
 
 
@@ -53,8 +57,7 @@ OUTLIERS = [(row, value, is_event) for row in (0, 9) for value in (1e3, 9_999_99
 def test_beginning_on_few_rows_gives_the_fit_of_plain_newton(cuts, trait, monkeypatch):
     data = cohort(cuts, trait)
     quick = fitted(*data)
-    for module in (problem, first_guess):
-        monkeypatch.setattr(module, "TRIALS_TO_THIN", np.inf)
+    monkeypatch.setattr("netgain.regression.fit.MANY_TRIALS", np.inf)
     plain = fitted(*data)
     assert quick.separated == plain.separated == (["c"] if trait == "separation" else [])
     finite = ~plain.infinite
@@ -62,3 +65,12 @@ def test_beginning_on_few_rows_gives_the_fit_of_plain_newton(cuts, trait, monkey
     # Both stop within 1e-5 standard errors of the maximum, and then take one more step.
     assert np.abs((quick.coefficients - plain.coefficients)[finite] / errors).max() < 1e-5
     np.testing.assert_allclose(quick_errors, errors, rtol=1e-6)
+
+
+@pytest.mark.parametrize("cuts", [1, 3])
+@pytest.mark.parametrize("trait", [*PLAINLY_FINITE, "separation"], ids=str)
+def test_only_a_fit_in_doubt_is_left_to_plain_newton(cuts, trait):
+    x, level, weights, offset = cohort(cuts, trait)
+    trials = Trials.of(level)
+    top = quick_summit(x, trials, weights, trials.totals(weights), names=list("abc"), offset=offset)
+    assert (top is None) == (trait == "separation")

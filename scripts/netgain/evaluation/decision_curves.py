@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -130,7 +130,7 @@ class DecisionCurves:
     @cached_property
     def _without_bands(self) -> Scores:
         risks = pd.DataFrame({name: self._risk(name) for name in [*self.risks, *DEFAULTS]}, copy=False)
-        return self._scored(replace(self.sample.cells, data=risks), ())
+        return self._scored(self.sample.cells.with_data(risks), ())
 
     def _scored(self, cells: Cells, resamples: Resamples) -> Scores:
         """Each column of the cells' data is a strategy's risk."""
@@ -143,7 +143,7 @@ class DecisionCurves:
         cells = Cells.of(pd.DataFrame(passed), self.sample.outcome.for_scoring(), self.sample.patient)
         # A risk is moved down to the highest threshold that flags it.
         steps = np.r_[_NEVER_FLAGGED, self.thresholds]
-        return replace(cells, data=pd.DataFrame(steps[cells.data.to_numpy()], columns=list(names)))
+        return cells.with_data(pd.DataFrame(steps[cells.data.to_numpy()], columns=list(names)))
 
     def _risk(self, name: str) -> Floats:
         if name in DEFAULTS:

@@ -163,7 +163,7 @@ def evaluate(
 
 
 def subgroups_of(cells: Cells) -> Iterator[Group]:
-    for name, column in cells.subgroups.items():
+    for name, column in cells.subgroups.frame.items():
         codes = column.cat.codes.to_numpy()
         for code, level in enumerate(column.cat.categories):
             if len(rows := np.flatnonzero(codes == code)):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats, Ints
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError, Problems
 from netgain.limits import MAX_LEVELS
 from netgain.regression.design import Encoding, transformed
@@ -118,7 +119,7 @@ class Gaps:
         for name in sorted(frame.columns):
             values = frame[name]
             own = [encoding for encoding in dict.fromkeys(encodings) if encoding.term.variable == name]
-            is_number = pd.api.types.is_numeric_dtype(values)
+            is_number = is_numeric(values)
             is_factor = not is_number or name in factors or any(encoding.levels for encoding in own)
             with problems.noted():
                 if values.notna().all():

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError
 from netgain.outcomes.risks import Risks
 from netgain.regression.design import Design, Encoding, transformed
 from netgain.regression.formula import Term
 from netgain.regression.splines import spline_basis
 from netgain.sample.cells import Cells
-from netgain.sample.levels import is_numeric
 from netgain.tables.cells import BadCell, as_text, as_yes_no
 
 

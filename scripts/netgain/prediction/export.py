@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError
 from netgain.prediction.equation import Equation, Part, Product, product_name
 from netgain.prediction.languages import LANGUAGES, cell_of, quoted
 from netgain.prediction.model import Model
 from netgain.regression.expression import transform_tree, written
-from netgain.sample.levels import is_numeric
 
 COLUMNS = ["variable", "kind", "knot", "level", "coefficient", "transform"]
 _NO_EQUATION = "A risk with a competing cause needs both baseline hazards, step by step, so it has no equation."

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError, listing, nearest
 from netgain.prediction.equation import Equation, Part, Product, is_level, knots_of, product_name, products_of
 from netgain.prediction.terms import is_intercept, require_intercept, split_term
 from netgain.regression.design import Design
 from netgain.regression.formula import Term
-from netgain.sample.levels import Levels, is_numeric
+from netgain.sample.levels import Levels
 from netgain.tables.cells import as_text
 from netgain.tables.table import Reader, Table
 

@@ -48,7 +48,7 @@ class Model:
     @classmethod
     def of(cls, sample: Sample, formula: Formula, *, firth: bool = False) -> "Model":
         """Maximum likelihood, or with `firth` Firth's penalised likelihood. Knots and levels come from the sample."""
-        return cls.in_design(sample, Design.build(formula, sample.data, sample.levels), firth=firth)
+        return cls.in_design(sample, Design.build(formula, sample.columns, sample.levels), firth=firth)
 
     @classmethod
     def in_design(cls, sample: Sample, design: Design, *, firth: bool = False) -> "Model":
@@ -75,7 +75,7 @@ class Model:
     @property
     def x(self) -> Floats:
         """The model's columns for the sample's cells. Rebuilt on demand: many large models would fill memory."""
-        return self.design.matrix(self.sample.cells.data)
+        return self.design.matrix(self.sample.cells.columns)
 
     @property
     def offset(self) -> Floats | None:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
+from netgain.core.named_arrays import Data, NamedArrays, Values, complete_rows, factorised, is_numeric
 from netgain.errors import InputError, listing, nearest
 from netgain.limits import MAX_COEFFICIENTS, MAX_LEVELS
 from netgain.regression.expression import Node, transform_tree, written
@@ -67,13 +68,13 @@ class Encoding:
             return [self.term.label + "'" * primes for primes in range(len(self.knots) - 1)]
         return [part.label for part in self.term.parts]
 
-    def columns(self, values: pd.Series) -> Floats:
+    def columns(self, values: Values) -> Floats:
         if self.knots:
             return spline_basis(transformed(self.term, values), np.array(self.knots))
         if not self.levels:
             parts = [transformed(part, values) for part in self.term.parts]
             return parts[0][:, None] if len(parts) == 1 else np.column_stack(parts)
-        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        codes, distinct = factorised(values)
         places = {level: place for place, level in enumerate(self.levels)}
         level = np.array([places.get(as_text(value), -1) for value in distinct.tolist()], dtype=int)[codes]
         if unknown := int((level < 0).sum()):
@@ -111,13 +112,12 @@ class Design:
     omitted: tuple[str, ...] = ()
 
     @classmethod
-    def build(cls, formula: Formula, data: pd.DataFrame, levels: Mapping[str, Sequence[object]] | None = None) -> Self:
+    def build(cls, formula: Formula, data: Data, levels: Mapping[str, Sequence[object]] | None = None) -> Self:
         """Settle knots and levels on the observed cells. Text, categoricals and columns in `levels` are factors."""
         for variable in formula.variables:
             if variable not in data:
-                raise InputError(
-                    f"The formula names {variable!r}, which is no column.{nearest(variable, data.columns)}"
-                )
+                hint = nearest(variable, map(str, data))
+                raise InputError(f"The formula names {variable!r}, which is no column.{hint}")
         given = levels or {}
         encodings = {t.variable: _encode(t, _observed(data[t.variable]), given.get(t.variable)) for t in formula.terms}
         widths = {variable: len(encoding.names) for variable, encoding in encodings.items()}
@@ -161,7 +161,7 @@ class Design:
         """The variables that enter `column` through a spline's nonlinear part, or a term after their first."""
         return {variable for variable, index in column.parts if index and not self.encodings[variable].levels}
 
-    def matrix(self, data: pd.DataFrame) -> Floats:
+    def matrix(self, data: Data) -> Floats:
         """(rows, columns) for complete `data`."""
         blocks = {variable: encoding.columns(data[variable]) for variable, encoding in self.encodings.items()}
         matrix = np.empty((len(data), len(self.columns)), order="F")
@@ -169,26 +169,24 @@ class Design:
             matrix[:, position] = reduce(np.multiply, (blocks[variable][:, index] for variable, index in column.parts))
         return matrix
 
-    def offset(self, data: pd.DataFrame) -> Floats:
+    def offset(self, data: Data) -> Floats:
         """(rows,): the sum of the offsets for complete `data`; 0 if there are none. Every log odds needs it."""
         return sum((transformed(term, data[term.variable]) for term in self.offsets), np.zeros(len(data)))
 
 
-def _inestimable(design: Design, group: tuple[str, ...], data: pd.DataFrame) -> list[str]:
+def _inestimable(design: Design, group: tuple[str, ...], data: Data) -> list[str]:
     """The products of these factors or yes/no terms that the columns before them already determine."""
     encodings = {name: design.encodings[name] for name in group}
-    has_all = np.logical_and.reduce([data[name].notna().to_numpy() for name in group])
+    has_all = complete_rows(data, group)
     if not has_all.any():
         raise InputError(f"No row has both {listing(map(repr, group))}, so their product cannot be estimated.")
-    if not has_all.all():
-        data = data[has_all]
     for name, encoding in encodings.items():
-        if not encoding.levels and _has_three_values(transformed(encoding.term, data[name])):
+        if not encoding.levels and _has_three_values(transformed(encoding.term, data[name][has_all])):
             return []
-    data = data[list(group)]
+    combinations = NamedArrays.of(data).frame.loc[has_all, list(group)].drop_duplicates()
     within = tuple(other for other in design.interactions if set(other) <= set(group))
     part = Design(encodings, within, omitted=design.omitted)
-    cells = np.unique(part.matrix(data.drop_duplicates()), axis=0)
+    cells = np.unique(part.matrix(combinations), axis=0)
     basis = np.full((len(cells), 1), len(cells) ** -0.5)  # orthonormal, and so far the intercept alone
     names = []
     for column, values in zip(part.columns, cells.T, strict=True):
@@ -204,13 +202,14 @@ def _has_three_values(values: Floats) -> bool:
     return bool(((values > values.min()) & (values < values.max())).any())
 
 
-def _observed(values: pd.Series) -> pd.Series:
-    return values.dropna() if values.array.isna().any() else values
+def _observed(values: Values) -> Values:
+    is_gap = np.asarray(pd.isna(values))
+    return values[~is_gap] if is_gap.any() else values
 
 
-def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> Encoding:
+def _encode(term: Term, values: Values, levels: Sequence[object] | None) -> Encoding:
     name = term.variable
-    if levels is None and term.kind != "factor" and pd.api.types.is_numeric_dtype(values):
+    if levels is None and term.kind != "factor" and is_numeric(values):
         if isinstance(term.knots, tuple):
             return Encoding(term, knots=term.knots)
         knots = place_knots(transformed(term, values), term.knots, name).tolist() if term.knots else []
@@ -219,7 +218,7 @@ def _encode(term: Term, values: pd.Series, levels: Sequence[object] | None) -> E
         raise _not_numbers(name)
     if levels is None and isinstance(values.dtype, pd.CategoricalDtype):
         levels = list(values.dtype.categories)
-    found = [as_text(value) for value in sorted(values.unique())]
+    found = [as_text(value) for value in sorted(pd.unique(values))]
     if not 2 <= len(found) <= MAX_LEVELS:
         size = "the same value in every row used" if len(found) == 1 else f"{len(found):,} levels"
         raise InputError(
@@ -233,12 +232,12 @@ def _not_numbers(name: str) -> InputError:
     return InputError(f"{name!r} is a factor, so it cannot take a spline, a log or other arithmetic. Write it plainly.")
 
 
-def transformed(term: Term, values: pd.Series) -> Floats:
+def transformed(term: Term, values: Values) -> Floats:
     """The values on the term's own scale, on which its knots lie."""
-    if not pd.api.types.is_numeric_dtype(values):
+    if not is_numeric(values):
         raise _not_numbers(term.variable)
     with np.errstate(all="ignore"):
-        return _computed(transform_tree(term.transform), values.to_numpy(dtype=float), term.variable)
+        return _computed(transform_tree(term.transform), np.asarray(values, dtype=float), term.variable)
 
 
 def _computed(node: Node, x: Floats, name: str) -> Floats:

@@ -8,11 +8,12 @@ from typing import Self
 import numpy as np
 
 from netgain.core.arrays import Bools, Floats, Ints
+from netgain.core.threads import cached_property
 from netgain.errors import InputError
-from netgain.regression.first_guess import first_guess
 from netgain.regression.likelihood import Derivatives, Trials, trial_terms
+from netgain.regression.many_rows import MANY_TRIALS, quick_summit
 from netgain.regression.newton import maximise
-from netgain.regression.problem import Problem
+from netgain.regression.problem import Problem, Summit
 from netgain.regression.reweighted import reweighted_fits
 
 _CERTAIN = 12  # a logit from which a row hardly bears on the fit
@@ -118,15 +119,19 @@ class Regression:
         self.firth = firth
         self.weights = np.ones(len(x)) if weights is None else np.asarray(weights, dtype=float)
         self.trials = Trials.of(level)
-        if not self.trials.cuts or not self.trials.totals(self.weights).all():
+        self._totals = self.trials.totals(self.weights)
+        if not self.trials.cuts or not self._totals.all():
             raise InputError("The outcome needs at least two levels, each with rows, for a model to be fitted.")
         self._x = x
         self._offset = offset
-        self._problem = self._whitened()
 
     def fit(self) -> Fit:
         """Maximum likelihood. Separation is reported; not converging is an error."""
-        fit = self._fit_from(self._problem, first_guess(self._problem))
+        if len(self.trials.row) >= MANY_TRIALS and not self.firth:
+            top = quick_summit(self._x, self.trials, self.weights, self._totals, names=self.names, offset=self._offset)
+            if top:
+                return self._fit_at(top, np.zeros(len(top.theta), dtype=bool), settled=True)
+        fit = self._fit_from(self._problem, self._problem.null())
         if self.firth or not (fit.separated or self._has_far_rows(fit)):
             return fit
         return self._fit_past_far_rows(fit) or fit
@@ -191,6 +196,10 @@ class Regression:
         lost = np.linalg.pinv(information + penalty, rcond=1e-16, hermitian=True) @ penalty
         return -2 * value, len(slopes) - np.trace(lost, axis1=1, axis2=2)
 
+    @cached_property
+    def _problem(self) -> Problem:
+        return self._whitened()
+
     def _whitened(self, near: Floats | None = None) -> Problem:
         return Problem(
             self._x, self.trials, self.weights, names=self.names, firth=self.firth, offset=self._offset, near=near
@@ -198,20 +207,22 @@ class Regression:
 
     def _fit_from(self, problem: Problem, start: Floats) -> Fit:
         weights = problem.weights[None]
-        best, (value, gradient, information) = problem.summit(start)
+        best, top = problem.summit(start)
         runaway = problem.runaway(best, weights)
         if not best.converged[0] and (self.firth or not runaway[0]):
             raise InputError("The fit did not converge. Look for extreme values, or use fewer terms.")
-        infinite = problem.moved_by(best.step)[0] & runaway
-        spectrum, axes = np.linalg.eigh(information[0])
+        return self._fit_at(top, problem.moved_by(best.step)[0] & runaway, settled=bool(best.converged[0]))
+
+    def _fit_at(self, top: Summit, infinite: Bools, *, settled: bool) -> Fit:
+        spectrum, axes = np.linalg.eigh(top.information)
         return Fit(
-            coefficients=problem.back @ best.theta[0],
-            root=problem.back @ axes / np.sqrt(np.maximum(spectrum, 1e-16 * spectrum[-1])),
-            deviance=-2 * value[0],
+            coefficients=top.back @ top.theta,
+            root=top.back @ axes / np.sqrt(np.maximum(spectrum, 1e-16 * spectrum[-1])),
+            deviance=-2 * top.value,
             infinite=infinite,
-            separated=[self.names[i] for i in np.flatnonzero(infinite[problem.trials.cuts :])],
-            max_gradient=np.abs(gradient).max(),
-            settled=bool(best.converged[0]),
+            separated=[self.names[i] for i in np.flatnonzero(infinite[self.trials.cuts :])],
+            max_gradient=np.abs(top.gradient).max(),
+            settled=settled,
         )
 
     def _margins(self, fit: Fit) -> Floats:

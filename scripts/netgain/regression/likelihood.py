@@ -47,18 +47,27 @@ class Trials:
         """(..., levels) sums of the rows' weights."""
         return np.stack([weights @ (self.level == j).astype(float) for j in range(self.cuts + 1)], axis=-1)
 
-    def signed(self, x: Floats, centre: Floats, basis: Floats) -> Floats:
-        """(trials, cuts + columns): the cuts' indicators, then the columns (x - centre) @ basis, times the sign."""
-        signed = np.empty((self.cuts + len(centre), len(self.row)))
-        signed[: self.cuts] = (self.cut == np.arange(self.cuts)[:, None]) * self.sign
-        for part in batches(len(self.row), min(len(centre), 25), cells=150_000):
+    def signed(self, x: Floats, whitening: tuple[Floats, Floats] | None = None) -> Floats:
+        """(trials, cuts + columns): the cuts' indicators and then the columns, times the sign.
+
+        With a `whitening` (centre, basis), the columns are (x - centre) @ basis.
+        """
+        signed = np.empty((self.cuts + x.shape[1], len(self.row)))
+        np.multiply(self.cut == np.arange(self.cuts)[:, None], self.sign, out=signed[: self.cuts])
+        for part in batches(len(self.row), min(x.shape[1], 25), cells=150_000):
             rows = self.row[part]
-            centred = (x[rows[0] : rows[-1] + 1] - centre).T
-            if len(rows) > centred.shape[1]:  # some rows have two trials
-                centred = centred.take(rows - rows[0], axis=1)
-            centred *= self.sign[part]
-            np.matmul(basis.T, centred, out=signed[self.cuts :, part])
+            columns = x[rows[0] : rows[-1] + 1].T
+            if whitening:
+                centre, basis = whitening
+                columns = basis.T @ (columns - centre[:, None])
+            if len(rows) > columns.shape[1]:  # some rows have two trials
+                columns = columns.take(rows - rows[0], axis=1)
+            np.multiply(columns, self.sign[part], out=signed[self.cuts :, part])
         return signed.T
+
+    def signed_offset(self, offset: Floats | None) -> Floats | None:
+        """(trials,): the rows' offset times the sign, or None if it is 0 throughout."""
+        return offset[self.row] * self.sign if offset is not None and offset.any() else None
 
 
 def trial_terms(margin: Floats, weights: Floats) -> Derivatives:

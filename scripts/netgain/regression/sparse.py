@@ -58,7 +58,7 @@ class SparseDesign:
         forth = np.linalg.solve(back, whitened_back)
         if np.linalg.cond(forth) > _WORST_CONDITION:
             return None
-        signed = csr_array(trials.signed(x, centre, scaler))
+        signed = csr_array(trials.signed(x, (centre, scaler)))
         return cls(trials, signed, _outer_products(signed), forth)
 
     def climb(

@@ -43,11 +43,17 @@ def _triangle(x: Floats, centre: Floats, share: Floats) -> Floats:
 
     with np.errstate(all="ignore"):
         covariance = sum((block.T @ block for block in blocks()), np.zeros((size, size)))
-        spread = np.sqrt(np.diag(covariance))
-        correlation = covariance / np.outer(spread, spread)
-    if np.isfinite(correlation).all() and (np.linalg.eigvalsh(correlation) > _WELL_APART).all():
-        return np.linalg.cholesky(correlation).T * spread
+    if keeps_digits(covariance):
+        return np.linalg.cholesky(covariance).T
     triangle = np.zeros((size, size))
     for block in blocks():
         triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     return triangle
+
+
+def keeps_digits(products: Floats) -> bool:
+    """Whether the columns with these sums of products are far enough apart for its inverse to keep half its digits."""
+    with np.errstate(all="ignore"):
+        spread = np.sqrt(np.diag(products))
+        correlation = products / np.outer(spread, spread)
+    return bool(np.isfinite(correlation).all() and (np.linalg.eigvalsh(correlation) > _WELL_APART).all())

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from netgain.core.arrays import Floats, Ints, sort_with_order
+from netgain.core.named_arrays import Data, NamedArrays, Values, factorised, is_numeric
 from netgain.errors import InputError
 from netgain.imputation.completions import Completions
 from netgain.outcomes.outcome import Outcome
@@ -104,7 +105,7 @@ class Patients:
 
 @dataclass(frozen=True)
 class Cells:
-    """One row of `data`, `subgroups` and `outcome` for each cell.
+    """One row of `columns`, `subgroups` and `outcome` for each cell.
 
     Attributes
     ----------
@@ -116,8 +117,8 @@ class Cells:
         The imputations, if `data` has gaps.
     """
 
-    data: pd.DataFrame
-    subgroups: pd.DataFrame
+    columns: NamedArrays
+    subgroups: NamedArrays
     outcome: Outcome
     counts: Floats
     patients: Patients
@@ -127,7 +128,7 @@ class Cells:
     @classmethod
     def of(
         cls,
-        data: pd.DataFrame,
+        data: Data,
         outcome: Outcome,
         patient: Ints | None = None,
         subgroups: pd.DataFrame | None = None,
@@ -135,9 +136,10 @@ class Cells:
         merge: bool = True,
     ) -> Self:
         """Merge the equal rows. `patient` numbers them from 0. With `merge` false, every row stays a cell."""
-        frames = [data] if subgroups is None else [data, subgroups]
-        columns = (frame[name] for frame in frames for name in sorted(frame.columns.tolist()))
-        cell = _ranks(chain([outcome.strata], outcome.content(), columns), len(data))
+        columns = NamedArrays.of(data)
+        labels = NamedArrays({}, data.index) if subgroups is None else NamedArrays.of(subgroups)
+        by_name = (own[name] for own in (columns, labels) for name in sorted(own))
+        cell = _ranks(chain([outcome.strata], outcome.content(), by_name), len(data))
         kind = None if patient is None or patient.max() + 1 == len(patient) else _kinds(cell, patient)
         if not merge:
             ties = [] if patient is None or kind is None else [patient, kind[patient]]
@@ -150,19 +152,24 @@ class Cells:
             patients = Patients(counts)
         else:
             patients = _patients(cell, patient, kind if merge else _kinds(cell, patient))
-        data = _rows_of(data, first)
-        subgroups = pd.DataFrame(index=data.index) if subgroups is None else _rows_of(subgroups, first)
-        return cls(data, subgroups, outcome.take(first), counts.astype(float), patients, cell)
+        return cls(columns.take(first), labels.take(first), outcome.take(first), counts.astype(float), patients, cell)
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    def apply(self, function: Callable[[pd.DataFrame], Result]) -> Result:
-        """`function(data)`. If that refuses some values it is tried on the rows, so that its message counts rows."""
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.columns.frame
+
+    def with_data(self, data: Data) -> Self:
+        return replace(self, columns=NamedArrays.of(data))
+
+    def apply(self, function: Callable[[NamedArrays], Result]) -> Result:
+        """`function(columns)`. If that refuses some values it is tried on the rows, so that its message counts rows."""
         try:
-            return function(self.data)
+            return function(self.columns)
         except InputError:
-            function(self.data.take(self.cell))
+            function(self.columns.take(self.cell))
             raise
 
     @property
@@ -175,7 +182,9 @@ class Cells:
 
     def risks(self, variables: Collection[str], risks_of: Callable[[pd.DataFrame], Risks]) -> Risks:
         """`risks_of` the data, which reads those `variables`. Where they have gaps, its mean over imputations."""
-        return self.completions.mean_risks(variables, risks_of) if self.completions else self.apply(risks_of)
+        if self.completions:
+            return self.completions.mean_risks(variables, risks_of)
+        return self.apply(lambda columns: risks_of(columns.frame))
 
     def completed(self) -> Iterator[Self]:
         """The cells to fit to: each set that was imputed with the outcome, or else these alone. Never score on them."""
@@ -183,16 +192,10 @@ class Cells:
             yield self
         else:
             for state in self.completions.fitting.states:
-                yield replace(self, data=self.completions.frame(state), completions=None)
+                yield replace(self, columns=NamedArrays.of(self.completions.frame(state)), completions=None)
 
 
-def _rows_of(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
-    taken = frame.take(rows)
-    taken.index = pd.RangeIndex(len(rows))
-    return taken
-
-
-def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> Ints:
+def _ranks(columns: Iterable[Values], rows: int) -> Ints:
     """Each row's rank among the distinct rows, sorted column by column. A change of units changes no rank."""
     rank = np.zeros(rows, dtype=np.int64)
     size = 1
@@ -210,10 +213,10 @@ def _ranks(columns: Iterable[np.ndarray | pd.Series], rows: int) -> Ints:
     return _dense(rank)[0]
 
 
-def value_codes(column: np.ndarray | pd.Series) -> tuple[Ints, int]:
+def value_codes(column: Values) -> tuple[Ints, int]:
     """Whole numbers from 0 in the order of the values, gaps last, and a bound above them all."""
-    if not pd.api.types.is_numeric_dtype(column):
-        codes, distinct = pd.factorize(column, sort=True, use_na_sentinel=False)
+    if not is_numeric(column):
+        codes, distinct = factorised(column, sort=True)
         return codes, len(distinct)
     values = np.asarray(column, dtype=None if column.dtype == np.int64 else float)
     lowest = values.min()
@@ -243,7 +246,7 @@ def _dense(values: np.ndarray) -> tuple[Ints, int]:
     """Each value's place among the distinct values, and their number."""
     many_repeats = len(values) > _SMALL and len(pd.unique(values[:_GLANCE])) <= _GLANCE // 2
     if many_repeats or np.isnan(values).any():
-        codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+        codes, distinct = factorised(values, sort=True)
         return codes, len(distinct)
     # Sorting beats hashing when the values are few, or most differ.
     ordered, order = sort_with_order(values)

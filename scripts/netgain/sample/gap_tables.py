@@ -9,10 +9,10 @@ import pandas as pd
 
 from netgain.core.arrays import Floats, Ints
 from netgain.core.frames import Tables
+from netgain.core.named_arrays import complete_rows, is_numeric
 from netgain.errors import InputError, listing
 from netgain.imputation.tables import imputation_tables, missing_tables
 from netgain.regression.design import Design
-from netgain.sample.levels import is_numeric
 from netgain.sample.rows import Coding, Rows
 from netgain.sample.sample import Sample
 
@@ -21,7 +21,7 @@ _FEW_VALUES = 12
 
 def gap_tables(rows: Rows, coding: Coding, sample: Sample, *, fitted: bool) -> Tables:
     """Of the `sample` that was made from `rows`. Unless models are `fitted` to it, its scoring sets are described."""
-    if rows.values.notna().all(axis=None):
+    if complete_rows(rows.values, rows.values.columns).all():
         return {}
     predictors = rows.values.drop(columns=coding.outcome)
     groups = categories_among(predictors, coding.levels)

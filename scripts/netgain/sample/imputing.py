@@ -1,6 +1,6 @@
 """How a sample with gaps is imputed: the plan, and the cells that carry it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools, Floats, Ints
+from netgain.core.named_arrays import Data, NamedArrays, complete_rows
 from netgain.errors import InputError, listing
 from netgain.imputation.completions import Completions, rounds_needed
 from netgain.imputation.gaps import Gaps
@@ -62,19 +63,20 @@ class Imputing(ImputeSettings):
     def predictors(self) -> list[str]:
         return list(dict.fromkeys(term.variable for term in self.terms))
 
-    def usable(self, frame: pd.DataFrame) -> Bools:
-        """The rows that have their outcome and their risks."""
+    def required(self, names: Iterable[str]) -> list[str]:
+        """Of these columns, the ones that a row cannot be used without: its outcome and its risks."""
         optional = {*self.predictors, *self.auxiliary} - {*self.risk_columns}
-        return frame.drop(columns=list(optional)).notna().all(axis=1).to_numpy()
+        return [name for name in names if name not in optional]
 
-    def incomplete(self, data: pd.DataFrame) -> Bools:
-        return data[self.predictors].isna().any(axis=1).to_numpy()
+    def incomplete(self, data: Data) -> Bools:
+        return ~complete_rows(data, self.predictors)
 
-    def copied(self, data: pd.DataFrame, patient: Ints | None) -> pd.DataFrame:
+    def copied(self, data: NamedArrays, patient: Ints | None) -> NamedArrays:
         """With each `per_patient` value in all of that patient's rows."""
-        if patient is None:
+        if patient is None or not self.per_patient:
             return data
-        return data.assign(**{name: _copied(data[name], patient) for name in self.per_patient})
+        filled = {name: _copied(data.frame[name], patient) for name in self.per_patient}
+        return NamedArrays.of(data.frame.assign(**filled))
 
     def cells(
         self, data: pd.DataFrame, outcome: Outcome, patient: Ints | None, subgroups: pd.DataFrame | None, levels: Levels
@@ -88,7 +90,7 @@ class Imputing(ImputeSettings):
             apart = "\0apart"
             numbered = data.assign(**{apart: np.where(data.isna().any(axis=1), cells.cell, -1)})
             cells = Cells.of(numbered, outcome, patient, subgroups)
-            cells = replace(cells, data=cells.data.drop(columns=apart))
+            cells = cells.with_data(cells.columns.without([apart]))
         gaps = Gaps.of(
             self._informants(cells),
             list(self._encodings(data, levels)),
@@ -114,8 +116,8 @@ class Imputing(ImputeSettings):
         """The data, with risks as log odds, and the user's subgroups."""
         risks = [name for name in self.risk_columns if name not in self.predictors]
         logits = {name: Risks.from_risk(cells.data[name].to_numpy(dtype=float)).logit[0] for name in risks}
-        others = [name for name in cells.subgroups.columns[:-1] if name not in cells.data]
-        return cells.data.assign(**logits).join(cells.subgroups[others])
+        others = [name for name in list(cells.subgroups)[:-1] if name not in cells.data]
+        return cells.data.assign(**logits).join(cells.subgroups.frame[others])
 
     def _encodings(self, data: pd.DataFrame, levels: Levels) -> Iterator[Encoding]:
         for term in dict.fromkeys(self.terms):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from netgain.core.named_arrays import Values, is_numeric
 from netgain.errors import InputError, listing, nearest
 from netgain.sample.labels import meaning
 from netgain.tables.cells import YES_NO, as_text
@@ -13,17 +14,13 @@ Levels = Mapping[str, Sequence[object]]
 Spellings = Mapping[str, Mapping[str, Sequence[str]]]
 
 
-def is_numeric(values: pd.Series) -> bool:
-    return bool(pd.api.types.is_numeric_dtype(values))
-
-
-def as_stored(level: object, column: pd.Series) -> object:
+def as_stored(level: object, column: Values) -> object:
     """A level from the config in the column's own form: 1, 1.0 and "1" are one level, and so are Yes and true."""
     text = as_text(level)
     if is_numeric(column):
         return level if isinstance(level, float) else meaning(text)
     answer = YES_NO.get(text.lower())
-    if answer is None or text in (words := list(column.dropna().unique())):
+    if answer is None or text in (words := list(pd.Series(column).dropna().unique())):
         return text
     return next((word for word in words if YES_NO.get(as_text(word).lower()) == answer), text)
 
@@ -42,7 +39,7 @@ def checked_levels(column: pd.Series, given: Sequence[object], key: str) -> list
     return order
 
 
-def event_cut(order: list[object], event_level: object, column: pd.Series) -> int:
+def event_cut(order: list[object], event_level: object, column: Values) -> int:
     """The position in `order` of the lowest level that counts as the event; by default the middle cut."""
     if event_level is None:
         return len(order) // 2

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError, Problems
 from netgain.limits import MAX_LEVELS
 from netgain.regression.formula import Term
@@ -15,7 +16,6 @@ from netgain.sample.codebook import Codebook
 from netgain.sample.columns import Column, Use, read_column, require_declared_columns, uses_of, with_missing
 from netgain.sample.follow_up import Timing, read_follow_up
 from netgain.sample.labels import position_among, spellings_of
-from netgain.sample.levels import is_numeric
 from netgain.sample.repeats import named_like_id, repeats_like_id
 from netgain.sample.rows import Coding, Rows
 from netgain.survival.endpoint import Endpoint

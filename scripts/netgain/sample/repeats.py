@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import prod
 
 import numpy as np
 import pandas as pd
@@ -44,11 +45,14 @@ def _more_copies_than_chance(cells: Cells, risk_columns: Sequence[str]) -> bool:
     rows = counts.sum()
     if rows - len(counts) < _SHARE_OF_COPIES * rows:
         return False
-    columns = [column for name, column in cells.data.items() if name not in risk_columns]
+    columns = [cells.columns[name] for name in cells.columns if name not in risk_columns]
     # Two rows agree in a column with the chance sum(share^2). Columns are seldom independent, so only the three
     # most varied are multiplied, which errs towards silence.
     step = len(counts) // _GLANCE + 1
-    varied = sorted(columns, key=lambda column: -len(column.array[::step].unique()))[:3]
-    chances = sorted(np.sum((np.bincount(value_codes(column)[0], counts) / rows) ** 2) for column in varied)
+    varied = sorted(columns, key=lambda column: -len(pd.unique(column[::step])))[:3]
+    coded = [value_codes(column) for column in varied]
     agreeing_pairs = counts @ (counts - 1) / (rows * (rows - 1))
-    return bool(chances and chances[0] < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * np.prod(chances))
+    if agreeing_pairs <= _TIMES_CHANCE / prod(values for _, values in coded):  # the chance is at least 1 / values
+        return False
+    chances = [np.sum((np.bincount(codes, counts) / rows) ** 2) for codes, _ in coded]
+    return bool(min(chances) < _MEASUREMENT and agreeing_pairs > _TIMES_CHANCE * prod(chances))

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from netgain.core.arrays import Bools, Ints
+from netgain.core.named_arrays import Array, NamedArrays, Values, complete_rows, factorised, is_numeric
 from netgain.errors import InputError, listing
 from netgain.limits import MAX_LEVELS
 from netgain.outcomes.ordinal import Ordinal
@@ -18,7 +18,7 @@ from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.sample.cells import Cells
 from netgain.sample.follow_up import checked_follow_up
 from netgain.sample.imputing import Imputing, with_completeness
-from netgain.sample.levels import Levels, Spellings, checked_levels, event_cut, is_numeric
+from netgain.sample.levels import Levels, Spellings, checked_levels, event_cut
 from netgain.sample.repeats import repeat_warnings
 from netgain.sample.rows import Coding, Rows
 from netgain.tables.cells import as_text
@@ -36,8 +36,8 @@ class Sample:
     ----------
     everyone, complete
         Every row of the columns in use, the outcome's included, and which of them are used.
-    data
-        The predictors and risk columns of the rows used.
+    columns
+        The predictors and risk columns of the rows used. `data` is the same as a frame.
     patient
         Each row's patient, numbered from 0. None if no column names them.
     subgroups
@@ -50,7 +50,7 @@ class Sample:
 
     everyone: pd.DataFrame
     complete: Bools
-    data: pd.DataFrame
+    columns: NamedArrays
     outcome: Outcome
     patient: Ints | None = None
     subgroups: pd.DataFrame | None = None
@@ -65,31 +65,31 @@ class Sample:
         frame = rows.values
         stated = {**coding.levels, **rows.levels}
         coding = replace(coding, outcome_levels=stated.pop(coding.outcome, coding.outcome_levels), levels=stated)
-        complete = coding.imputing.usable(frame) if coding.imputing else np.all(frame.notna().to_numpy(), axis=1)
-        used = frame if complete.all() else frame[complete]
-        if used.empty:
+        everyone = NamedArrays.of(frame)
+        complete = complete_rows(everyone, coding.imputing.required(everyone) if coding.imputing else everyone)
+        used = everyone if complete.all() else NamedArrays.of(frame[complete])
+        if not len(used):
             raise InputError(f"No row is complete. Leave out {frame.count().idxmin()!r}, which has the fewest values.")
         levels, warnings = _listed_levels(frame, used, coding)
         if like is not None:
             warnings = []  # a validation sample need not have every level
-        data = used.copy(deep=False)
-        observed = data.pop(coding.outcome)
+        observed = used[coding.outcome]
         outcome: Outcome
         if timing := rows.timing:
-            outcome = TimeToEvent.of(coding.outcome, timing.time[complete], observed.to_numpy(), timing.endpoint)
+            outcome = TimeToEvent.of(coding.outcome, timing.time[complete], np.asarray(observed), timing.endpoint)
             warnings += checked_follow_up(outcome.follow_up, timing.endpoint, fitted=like is None)
         elif like is None:
-            levels.setdefault(coding.outcome, np.sort(observed.unique()).tolist())
-            outcome = _ordinal(observed, levels[coding.outcome], coding)
+            levels[coding.outcome], level = _coded(observed, levels.get(coding.outcome))
+            outcome = _ordinal(observed, levels[coding.outcome], level, coding)
         else:
-            outcome = _coded_like(observed, like)
+            outcome = _coded_like(used.frame[coding.outcome], like)
         subgroups = None if rows.subgroups is None else _subgroups(rows.subgroups, {**coding.levels, **levels})
         warnings += _rare_levels(used, levels)
         warnings += _vanished_levels(frame, subgroups, complete, levels)
         sample = cls(
             everyone=frame,
             complete=complete,
-            data=data,
+            columns=used.without([coding.outcome]),
             outcome=outcome,
             patient=None if rows.patient is None else _patient_numbers(rows.patient[complete]),
             subgroups=None if subgroups is None else subgroups[complete],
@@ -108,18 +108,25 @@ class Sample:
     @classmethod
     def of_complete(cls, data: pd.DataFrame, outcome: Outcome, patient: Ints | None = None) -> Self:
         """Rows that are already typed, coded and complete."""
-        return cls(data, np.ones(len(data), dtype=bool), data, outcome, patient)
+        return cls(data, np.ones(len(data), dtype=bool), NamedArrays.of(data), outcome, patient)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        return self.columns.frame
+
+    def with_data(self, data: pd.DataFrame) -> Self:
+        return replace(self, columns=NamedArrays.of(data))
 
     def imputed_by(self, plan: Imputing | None) -> Self:
         """This sample under a plan for its gaps. If its predictors have none, nothing is imputed."""
         if plan is None:
             return self
-        data = plan.copied(self.data, self.patient)
-        incomplete = plan.incomplete(data)
+        columns = plan.copied(self.columns, self.patient)
+        incomplete = plan.incomplete(columns)
         if not incomplete.any():
-            return replace(self, data=data.drop(columns=list(plan.auxiliary)))
-        subgroups = with_completeness(self.subgroups, incomplete, data.index)
-        return replace(self, data=data, subgroups=subgroups, imputing=plan)
+            return replace(self, columns=columns.without(plan.auxiliary))
+        subgroups = with_completeness(self.subgroups, incomplete, columns.index)
+        return replace(self, columns=columns, subgroups=subgroups, imputing=plan)
 
     def complete_cases(self) -> Self:
         """Only the rows that have every predictor."""
@@ -133,7 +140,7 @@ class Sample:
         return replace(
             self,
             complete=complete,
-            data=self.data.take(rows).drop(columns=list(self.imputing.auxiliary)),
+            columns=NamedArrays.of(self.data.take(rows)).without(self.imputing.auxiliary),
             outcome=self.outcome.take(rows),
             patient=None if self.patient is None else pd.factorize(self.patient[rows])[0],
             subgroups=self.subgroups.iloc[rows, :-1],
@@ -141,7 +148,7 @@ class Sample:
         )
 
     def __len__(self) -> int:
-        return len(self.data)
+        return len(self.columns)
 
     @property
     def dropped(self) -> int:
@@ -152,17 +159,15 @@ class Sample:
         """The same sample with its equal rows merged. Every fit and every measure works on these."""
         if self.imputing:
             return self.imputing.cells(self.data, self.outcome, self.patient, self.subgroups, self.levels)
-        return Cells.of(self.data, self.outcome, self.patient, self.subgroups)
+        return Cells.of(self.columns, self.outcome, self.patient, self.subgroups)
 
 
-def _listed_levels(
-    frame: pd.DataFrame, used: pd.DataFrame, coding: Coding
-) -> tuple[dict[str, list[object]], list[str]]:
+def _listed_levels(frame: pd.DataFrame, used: NamedArrays, coding: Coding) -> tuple[dict[str, list[object]], list[str]]:
     """The listed levels that some used row has, and a warning about the others."""
     listed = {name: (f"levels.{name}", given) for name, given in coding.levels.items() if name in frame}
     if coding.outcome_levels is not None:
         listed[coding.outcome] = ("outcome_levels", coding.outcome_levels)
-    elif not is_numeric(frame[coding.outcome]):
+    elif not is_numeric(used[coding.outcome]):
         raise InputError(
             f"The outcome {coding.outcome!r} is text, and alphabetical order is never assumed. "
             'List its values in outcome_levels, lowest first, such as ["No", "Yes"].'
@@ -171,20 +176,28 @@ def _listed_levels(
     warnings = []
     for name, (key, given) in listed.items():
         order = checked_levels(frame[name], given, key)
-        seen = set(used[name].unique())
+        seen = set(pd.unique(used[name]))
         kept[name] = [value for value in order if value in seen]
         if unused := [repr(as_text(value)) for value in order if value not in seen]:
             warnings.append(f"{key}: no row used has {listing(unused)}, so it was dropped.")
     return kept, warnings
 
 
-def _ordinal(column: pd.Series, order: list[object], coding: Coding) -> Ordinal:
+def _coded(values: Values, order: list[object] | None) -> tuple[list[object], Ints]:
+    """The `order`, by default ascending, and each value's place in it."""
+    codes, distinct = factorised(values)
+    seen = distinct.tolist()
+    order = order or sorted(seen)
+    places = {value: place for place, value in enumerate(order)}
+    return order, np.array([places[value] for value in seen]).take(codes)
+
+
+def _ordinal(column: Array, order: list[object], level: Ints, coding: Coding) -> Ordinal:
     if not 2 <= len(order) <= MAX_LEVELS:
         raise InputError(
             f"The outcome {coding.outcome!r} has {len(order):,} level{'s' * (len(order) > 1)} in the rows used; it "
             f"needs from 2 to {MAX_LEVELS}. Check the column, or group its values."
         )
-    level = pd.Index(order).get_indexer(pd.Index(column))
     outcome = Ordinal(coding.outcome, level, tuple(map(as_text, order)), event_cut(order, coding.event_level, column))
     return outcome.at_prevalence(coding.prevalence) if coding.prevalence else outcome
 
@@ -192,7 +205,7 @@ def _ordinal(column: pd.Series, order: list[object], coding: Coding) -> Ordinal:
 def _coded_like(column: pd.Series, like: Sample) -> Outcome:
     assert isinstance(like.outcome, Ordinal)
     order = checked_levels(column, like.levels[like.outcome.name], "the development data's outcome")
-    return replace(like.outcome, level=pd.Index(order).get_indexer(pd.Index(column)))
+    return replace(like.outcome, level=_coded(column, order)[1])
 
 
 def _patient_numbers(ids: pd.Series) -> Ints:
@@ -220,15 +233,15 @@ def _subgroups(columns: pd.DataFrame, levels: Levels) -> pd.DataFrame:
     return pd.DataFrame(labelled, index=columns.index)
 
 
-def _rare_levels(used: pd.DataFrame, listed: Levels) -> Iterator[str]:
-    for name, kind in used.dtypes.items():
-        if name not in listed and not is_numeric_dtype(kind) and _fewest_rows(used[name]) < _FEW_ROWS:
+def _rare_levels(used: NamedArrays, listed: Levels) -> Iterator[str]:
+    for name in used:
+        if name not in listed and not is_numeric(used[name]) and _fewest_rows(used[name]) < _FEW_ROWS:
             yield f"{name!r} has a level with very few rows. Check it for a misspelling, or merge it with another."
 
 
-def _fewest_rows(column: pd.Series) -> float:
-    codes = pd.factorize(column)[0]
-    return np.bincount(codes + 1)[1:].min(initial=_FEW_ROWS)  # a gap has the code -1
+def _fewest_rows(column: Array) -> float:
+    codes, distinct = factorised(column)
+    return np.bincount(codes)[~pd.isna(distinct)].min(initial=_FEW_ROWS)
 
 
 def _vanished_levels(

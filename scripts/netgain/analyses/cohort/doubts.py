@@ -7,9 +7,9 @@ import pandas as pd
 from netgain.analyses.cohort.admissions import Cohort
 from netgain.analyses.cohort.extract import Extract
 from netgain.analyses.cohort.samples import cohort_sample
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import listing
 from netgain.limits import MAX_LEVELS
-from netgain.sample.levels import is_numeric
 from netgain.sample.repeats import repeat_warnings
 from netgain.tables.cells import as_text
 

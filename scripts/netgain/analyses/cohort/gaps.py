@@ -39,7 +39,7 @@ def imputed(cohort: Cohort, settings: CohortSettings) -> Cohort:
         plan = Imputing.of(settings.imputing, terms, factors=cohort.coded)
         plain = cohort_sample(cohort)
         data = plain.data.assign(**cohort_columns(cohort, plan.auxiliary))
-        sample = replace(plain, everyone=data, data=data).imputed_by(plan)
+        sample = replace(plain, everyone=data).with_data(data).imputed_by(plan)
         return _with_whole_profiles(cohort, sample)
     except InputError as error:
         raise InputError("\n".join(f"cohort: {line}" for line in str(error).splitlines())) from None

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from netgain.analyses.cohort.admissions import Cohort
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError
 from netgain.limits import MAX_LEVELS
 from netgain.outcomes.ordinal import Ordinal
 from netgain.sample.follow_up import Timing
 from netgain.sample.gap_tables import categories_among
-from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted
 from netgain.sample.rows import Rows
 from netgain.sample.sample import Sample

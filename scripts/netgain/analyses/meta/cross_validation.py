@@ -13,6 +13,7 @@ from netgain.analyses.meta.settings_typed import FromCohort
 from netgain.analyses.meta.sites import Sites, site_column
 from netgain.analyses.models.analysis import Analysis, Candidates
 from netgain.core.arrays import Floats, Ints
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError, listing, warn
 from netgain.evaluation.resamples import leave_out
 from netgain.prediction.equation import Equation
@@ -22,7 +23,6 @@ from netgain.prediction.predictor import Predictor, Refitter
 from netgain.regression.fit import Refits
 from netgain.regression.formula import Formula, parse_formula
 from netgain.sample.cells import Cells
-from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted
 from netgain.sample.rows import Coding
 from netgain.sample.sample import DEVELOPMENT, Sample

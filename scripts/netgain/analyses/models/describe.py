@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.frames import Tables, stacked
+from netgain.core.named_arrays import is_numeric
 from netgain.outcomes.time_to_event import TimeToEvent
 from netgain.prediction.indices import gini_weights
-from netgain.sample.levels import is_numeric
 from netgain.sample.sample import Sample
 from netgain.survival.follow_up import STATUS_NAMES
 from netgain.tables.cells import as_text

@@ -15,6 +15,7 @@ from netgain.analyses.models.effects import EFFECT_COLUMNS, effects_table
 from netgain.analyses.models.settings_typed import CompareSettings, FitSettings
 from netgain.analyses.paper.tables import paper_tables
 from netgain.core.frames import Tables, by_model
+from netgain.core.named_arrays import is_numeric
 from netgain.core.streams import stream
 from netgain.errors import InputError, listing
 from netgain.evaluation.resamples import Resamples, bootstrap
@@ -29,7 +30,6 @@ from netgain.prediction.pooled import pooled_tests
 from netgain.prediction.support import SIZES, sample_sizes
 from netgain.prediction.wald import WALD_COLUMNS, hypotheses, wald_table
 from netgain.regression.formula import parse_formula
-from netgain.sample.levels import is_numeric
 from netgain.sample.reading import Wanted, read_rows
 from netgain.sample.rows import Coding, row_numbers
 from netgain.sample.sample import DEVELOPMENT, Sample

@@ -8,12 +8,12 @@ import pandas as pd
 
 from netgain.analyses.models.effects import typical_value
 from netgain.core.arrays import Floats
+from netgain.core.named_arrays import is_numeric
 from netgain.prediction.equation import Equation
 from netgain.prediction.model import Model
 from netgain.prediction.support import SIZES, Support
 from netgain.regression.design import Encoding
 from netgain.regression.formula import Term
-from netgain.sample.levels import is_numeric
 from netgain.sample.sample import Sample
 from netgain.tables.cells import as_text
 

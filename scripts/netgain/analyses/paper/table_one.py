@@ -8,8 +8,8 @@ import pandas as pd
 
 from netgain.core.arrays import Bools, ratio
 from netgain.core.frames import as_floats
+from netgain.core.named_arrays import is_numeric
 from netgain.outcomes.time_to_event import TimeToEvent
-from netgain.sample.levels import is_numeric
 from netgain.sample.sample import DEVELOPMENT, Sample
 from netgain.tables.cells import as_text
 

@@ -8,12 +8,12 @@ from netgain.analyses.paper.competing import HAZARD_COLUMNS, TwoCauses
 from netgain.analyses.paper.ratios import ratio_columns, ratios
 from netgain.analyses.paper.table_one import table_one
 from netgain.core.frames import Tables, by_model, with_first
+from netgain.core.named_arrays import is_numeric
 from netgain.prediction import export
 from netgain.prediction.digits import supported_equation_table
 from netgain.prediction.equation import Equation, Part, is_level
 from netgain.prediction.model import Model
 from netgain.prediction.support import Support
-from netgain.sample.levels import is_numeric
 from netgain.sample.sample import DEVELOPMENT, Sample
 from netgain.tables.cells import as_text
 

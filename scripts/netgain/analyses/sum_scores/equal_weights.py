@@ -48,7 +48,7 @@ class SumScore:
             name += "_"
         data = sample.data.assign(**{component: parts[component] for component in weights} | {name: total})
         varying = [component for component in weights if np.ptp(parts[component]) > 0]
-        return cls(replace(sample, data=data), name, dict(weights), varying, adjust)
+        return cls(sample.with_data(data), name, dict(weights), varying, adjust)
 
     def formula(self, *variables: str) -> Formula:
         """Those variables first, then the adjustment."""
