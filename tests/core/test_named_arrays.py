@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,3 +42,10 @@ def test_gaps_and_numbers_are_known_as_pandas_knows_them(frame):
         assert complete_rows(arrays, [name]).tolist() == frame[name].notna().tolist()
         assert is_numeric(arrays[name]) == pd.api.types.is_numeric_dtype(frame[name])
     assert complete_rows(arrays, arrays).tolist() == [True, False, False, False]
+
+
+def test_the_frame_is_not_stored_beside_the_arrays(frame):
+    arrays = NamedArrays.of(frame)
+    size = len(pickle.dumps(arrays))
+    assert_frame_equal(arrays.frame, pickle.loads(pickle.dumps(arrays)).frame)
+    assert len(pickle.dumps(arrays)) == size

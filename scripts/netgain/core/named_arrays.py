@@ -41,6 +41,10 @@ class NamedArrays:
     def __iter__(self) -> Iterator[str]:
         return iter(self.arrays)
 
+    def __getstate__(self) -> dict[str, object]:
+        """Without the `frame`, which would store every array twice."""
+        return {"arrays": self.arrays, "index": self.index}
+
     def take(self, rows: Ints) -> Self:
         """Those rows, numbered anew from 0."""
         return type(self)({name: values.take(rows) for name, values in self.arrays.items()}, pd.RangeIndex(len(rows)))
