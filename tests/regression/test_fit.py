@@ -11,6 +11,7 @@ from netgain.errors import InputError
 from netgain.regression.fit import Regression
 from netgain.regression.likelihood import row_deviances
 from netgain.regression.recalibration import recalibrate
+from netgain.regression.splines import place_knots, spline_basis
 
 
 def simulated(rows, cuts, seed=0):
@@ -137,6 +138,61 @@ def test_a_far_outlier_is_not_taken_for_separation(outlier):
     assert regression.refit(rng.poisson(1, (200, 300)).astype(float), fit).finite.all()
 
 
+@pytest.mark.parametrize("cuts", [1, 2])
+def test_separation_is_found_though_one_step_runs_past_all_information(cuts):
+    """A skewed marker makes about one in six of these searches leap so far that no further step is needed."""
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        x = np.column_stack([rng.normal(size=3_000), rng.lognormal(0, 2, 3_000), rng.random(3_000) < 0.3])
+        latent = 0.4 * np.log(x[:, 1]) + rng.logistic(size=3_000)
+        level = (latent[:, None] > np.arange(cuts)).sum(axis=1) * (x[:, 2] == 0)
+        regression = prepared(x, level)
+        fit = regression.fit()
+        assert fit.separated == ["c"]
+        refits = regression.refit(rng.poisson(1, (5, 3_000)).astype(float), fit)
+        assert refits.infinite[:, -1].all()
+
+
+@pytest.mark.parametrize("outlier", [9_999_999, 1e9])
+def test_a_far_outlier_beside_a_separated_level_leaves_its_own_term_finite(outlier):
+    x, level, _ = simulated(300, 1)
+    x[:, 2] = np.arange(300) >= 280
+    level[280:] = 0
+    x[0, 0] = outlier
+    level[0] = 1
+    fit = prepared(x, level).fit()
+    rest = prepared(x[1:280, :2], level[1:280]).fit()
+    assert fit.separated == ["c"]
+    np.testing.assert_allclose(fit.coefficients[:-1], rest.coefficients, atol=1e-7)
+
+
+def test_a_far_row_that_the_fit_gets_wrong_costs_its_whole_log_odds():
+    x, level, _ = simulated(300, 1)
+    weights = np.full(300, 1_000.0)
+    x[0, 0] = 2_000
+    level[0] = 0
+    weights[0] = 1
+    fit = prepared(x, level, weights).fit()
+    logit = fit.coefficients[0] + x @ fit.coefficients[1:]
+    assert logit[0] > 1_000
+    assert not fit.separated
+    assert fit.deviance == pytest.approx(2 * weights @ np.logaddexp(0, (1 - 2 * level) * logit), abs=1e-6)
+    assert row_deviances(logit[None], np.zeros((1, 1)), level)[0] @ weights == pytest.approx(fit.deviance, abs=1e-6)
+    np.testing.assert_allclose((weights * (level - expit(logit))) @ x, 0, atol=1e-6)
+
+
+def test_a_spline_of_a_very_skewed_marker_is_not_taken_for_collinear():
+    rng = np.random.default_rng(0)
+    marker = rng.lognormal(0, 3.5, 5_000)
+    level = (0.4 * np.log(marker) + rng.logistic(size=5_000) > 3).astype(int)
+    x = spline_basis(marker, place_knots(marker, 5))
+    assert np.abs(np.diag(np.linalg.qr((x - x.mean(axis=0)) / x.std(axis=0)).R)).min() < 1e-7 * np.sqrt(5_000)
+    fit = prepared(x, level).fit()
+    residuals = level - expit(fit.coefficients[0] + x @ fit.coefficients[1:])
+    in_standard_errors = residuals @ (np.column_stack([np.ones(5_000), x]) @ fit.root)
+    np.testing.assert_allclose(in_standard_errors, 0, atol=1e-5)
+
+
 def test_firth_adds_a_half_to_each_cell_of_a_two_by_two_table():
     fit = prepared(np.array([[0.0], [0], [1]]), np.array([0, 1, 1]), np.array([10.0, 4, 6]), firth=True).fit()
     np.testing.assert_allclose(fit.coefficients, [np.log(4.5 / 10.5), np.log(6.5 / 0.5 * 10.5 / 4.5)], atol=1e-6)
@@ -175,3 +231,6 @@ def test_collinear_and_constant_columns_are_named():
         prepared(np.column_stack([x, 5 + x[:, 0] - 2 * x[:, 2]]), level).fit()
     with pytest.raises(InputError, match="'d' has the same value"):
         prepared(np.column_stack([x, np.full(50, 0.1)]), level).fit()
+    x[0] *= 1e6
+    with pytest.raises(InputError, match="'d' is collinear with 'a'"):
+        prepared(np.column_stack([x, x[:, 0] / 3]), level).fit()

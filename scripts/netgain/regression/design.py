@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Floats
-from netgain.core.named_arrays import Data, NamedArrays, Values, complete_rows, factorised, is_numeric
+from netgain.core.named_arrays import Data, Values, complete_rows, factorised, is_numeric
 from netgain.errors import InputError, listing, nearest
 from netgain.limits import MAX_COEFFICIENTS, MAX_LEVELS
 from netgain.regression.expression import Node, transform_tree, written
@@ -183,7 +183,7 @@ def _inestimable(design: Design, group: tuple[str, ...], data: Data) -> list[str
     for name, encoding in encodings.items():
         if not encoding.levels and _has_three_values(transformed(encoding.term, data[name][has_all])):
             return []
-    combinations = NamedArrays.of(data).frame.loc[has_all, list(group)].drop_duplicates()
+    combinations = pd.DataFrame({name: data[name][has_all] for name in group}).drop_duplicates()
     within = tuple(other for other in design.interactions if set(other) <= set(group))
     part = Design(encodings, within, omitted=design.omitted)
     cells = np.unique(part.matrix(combinations), axis=0)

@@ -15,9 +15,10 @@ from netgain.regression.many_rows import MANY_TRIALS, quick_summit
 from netgain.regression.newton import maximise
 from netgain.regression.problem import Problem, Summit
 from netgain.regression.reweighted import reweighted_fits
+from netgain.regression.whitening import distances
 
 _CERTAIN = 12  # a logit from which a row hardly bears on the fit
-_FAR = 1_000  # a logit that only a far value reaches in a finite fit
+_FAR = 1_000  # a logit that only a far value reaches in a finite fit, and that value's distance
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ class Regression:
     Parameters
     ----------
     x : (rows, columns)
-        Without an intercept. Columns are centred and whitened inside, so their units never matter.
+        Without an intercept. Columns are centred and whitened inside, so their units never matter. Constant or
+        collinear ones are refused by the first method that is called.
     level : (rows,)
         The outcome as 0 to K, every level present.
     weights : (rows,), optional
@@ -231,19 +233,21 @@ class Regression:
     def _has_far_rows(self, fit: Fit) -> bool:
         return bool(self._margins(fit).max() > _FAR)
 
-    def _in_doubt(self, fit: Fit) -> Floats:
-        """The rows' weights, but 0 for those whose outcome the fit takes as certain."""
-        return self.weights * (np.bincount(self.trials.row, self._margins(fit) < _CERTAIN) > 0)
+    def _near_weights(self, fit: Fit) -> Floats:
+        """The rows' weights, but 0 for those that have a far value and whose outcome the fit takes as certain."""
+        in_doubt = np.bincount(self.trials.row, self._margins(fit) < _CERTAIN) > 0
+        return self.weights * (in_doubt | (distances(self._x) < _FAR))
 
     def _fit_past_far_rows(self, stalled: Fit) -> Fit | None:
-        """The finite maximum, if the search missed one because a predictor has an extreme value.
+        """The maximum, if the search missed it because a predictor has an extreme value.
 
         A marker of 9,999,999 squeezes all others into a millionth of the whitened column, where the search stalls as
-        if the outcome were separated. If the rows in doubt have a finite fit, their outcomes overlap, and then so do
-        those of all rows. The search goes on in columns whitened on them alone.
+        if the outcome were separated. If the other rows have a finite fit, their outcomes overlap, and then so do
+        those of all rows. The search goes on in columns whitened on them alone. If the other rows are separated, their
+        fit stands for all, so long as it is certain of the far rows and right about them.
         """
-        weights = self._in_doubt(stalled)
-        if not self.trials.totals(weights).all():
+        weights = self._near_weights(stalled)
+        if weights.all() or not self.trials.totals(weights).all():
             return None
         rows = np.flatnonzero(weights)
         offset = None if self._offset is None else self._offset[rows]
@@ -252,12 +256,13 @@ class Regression:
             inner = Problem(self._x[rows], trials, weights[rows], names=self.names, firth=False, offset=offset)
             rest = self._fit_from(inner, inner.null())
             if rest.infinite.any():
-                return None
+                of_far_rows = self._margins(rest)[self.trials.weights(weights) == 0]
+                return rest if of_far_rows.min() > _FAR else None
             problem = self._whitened(near=weights)
             starts = problem.whitened(np.column_stack([rest.coefficients, stalled.coefficients])).T
             values = problem.objective(np.tile(self.weights, (2, 1)))(starts, np.arange(2))[0]
             fit = self._fit_from(problem, starts[np.argmax(values)])
-        except InputError:  # the rows in doubt lack rank, as under true separation
+        except InputError:  # the other rows lack rank
             return None
         if fit.infinite.any():
             return None
@@ -268,7 +273,7 @@ class Regression:
         """If `start` has far rows, whiten without them again, as `_fit_past_far_rows` did to find that fit."""
         if not start.separated and self._has_far_rows(start):
             with suppress(InputError):
-                self._problem = self._whitened(near=self._in_doubt(start))
+                self._problem = self._whitened(near=self._near_weights(start))
 
     def _origin(self, start: Fit) -> Floats:
         """Where refits begin. A separated fit has run off to where there is no information left."""

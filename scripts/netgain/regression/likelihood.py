@@ -79,7 +79,8 @@ def trial_terms(margin: Floats, weights: Floats) -> Derivatives:
     """
     odds = capped_exp(np.negative(margin))
     total = 1 + odds
-    value = -np.vecdot(weights, np.log(total))
+    # Past the cap a wrong logit must still cost its full size, or a search could give up on a far row.
+    value = -np.vecdot(weights, np.maximum(np.log(total), -margin))
     odds /= total
     slope = odds * weights
     return value, slope, np.divide(slope, total, out=total if total.shape == slope.shape else None)
@@ -225,6 +226,7 @@ def row_deviances(logit: Floats, intercepts: Floats, level: Ints) -> Floats:
         lost = -gaps[:, j, None]
         for edge, sign in ((j, -1), (j + 1, 1)):
             if 0 < edge <= intercepts.shape[1]:
-                lost = lost + np.log(1 + capped_exp(sign * (score + edges[:, edge, None])))
+                against = sign * (score + edges[:, edge, None])
+                lost = lost + np.maximum(np.log(1 + capped_exp(against.copy())), against)
         deviance[:, rows] = 2 * lost
     return deviance

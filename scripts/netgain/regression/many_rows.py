@@ -13,13 +13,12 @@ from netgain.errors import InputError
 from netgain.regression.likelihood import Trials, binary_gradient, binary_part, gap_gradient, with_gaps
 from netgain.regression.newton import maximise, quasi_newton
 from netgain.regression.problem import Problem, Summit, null_intercepts
-from netgain.regression.whitening import keeps_digits
+from netgain.regression.whitening import COLLINEAR, WELL_APART, keeps_digits
 
 MANY_TRIALS = 10_000
 _THINNING = 16
 _ROUGHLY = 0.1  # a decrement: a third of a standard error of the fit to the few
 _STILL_RUNNING = 0.9  # under separation, each of Newton's steps moves some logit by 1 or more
-_MOST_INFLATION = 1e7
 _NEWTON_STEPS = 2  # the first is nearly always enough
 _IMPERCEPTIBLE = 1e-7  # the most that a step moves any logit, which bounds the relative change in the information
 
@@ -27,7 +26,7 @@ _IMPERCEPTIBLE = 1e-7  # the most that a step moves any logit, which bounds the 
 def quick_summit(
     x: Floats, trials: Trials, weights: Floats, totals: Floats, *, names: Sequence[str], offset: Floats | None
 ) -> Summit | None:
-    """The maximum, or None if it is in doubt. The arguments are those of `Problem`, and `totals` its attribute."""
+    """The maximum, or None if it is in doubt. `totals` are the `weights` summed in each level of the outcome."""
     is_kept, strides = _few_rows(trials)
     rows = np.flatnonzero(is_kept)
     level = trials.level[rows]
@@ -42,7 +41,9 @@ def quick_summit(
             firth=False,
             offset=None if offset is None else offset[rows],
         )
-    except InputError:  # the few lack a rare level
+    except InputError:  # the few lack rank, as when they miss a rare level
+        return None
+    if _inflation(few) > (10 * COLLINEAR) ** -2:  # so near to collinear that all rows must decide
         return None
     best = maximise(few.objective(few.weights[None]), few.null()[None], tolerance=_ROUGHLY)
     if not best.converged[0] or np.abs(few.signed @ best.step[0]).max() > _STILL_RUNNING:
@@ -52,6 +53,11 @@ def quick_summit(
     as_all_rows = few.objective((weights[rows] * strides[level])[None])
     _, _, information = as_all_rows(start, np.arange(1))
     return _AllRows(x, trials, weights, totals, offset, few).summit(start, information)
+
+
+def _inflation(problem: Problem) -> float:
+    """The sum of the slopes' variance inflation factors, with the intercept counted among the other columns."""
+    return float(np.sum((problem.whitener * np.hypot(problem.centre, problem.spread)[:, None]) ** 2))
 
 
 def _few_rows(trials: Trials) -> tuple[Bools, Floats]:
@@ -82,9 +88,7 @@ class _AllRows:
         self, x: Floats, trials: Trials, weights: Floats, totals: Floats, offset: Floats | None, few: Problem
     ) -> None:
         self.back = few.back
-        # The sum of the columns' variance inflation factors, with the intercept counted as a column.
-        inflation = np.sum((few.whitener * np.hypot(few.centre, few.spread)[:, None]) ** 2)
-        if inflation < _MOST_INFLATION:
+        if _inflation(few) < 0.1 / WELL_APART:  # with room to spare, since `summit` needs columns that keep digits
             self.signed = trials.signed(x)
             self.basis = few.back
         else:

@@ -21,7 +21,17 @@ _TINY = 1e-100  # keeps a solve possible where every row's information has under
 
 @dataclass(frozen=True)
 class Maximum:
-    """One row per problem. `step` is the last Newton step, already added to `theta`."""
+    """One row per problem.
+
+    Attributes
+    ----------
+    step
+        Where the climb was still heading. That is Newton's last step, which `theta` includes, and a little of the
+        way that it came along any direction with no information left. One long step can take a separated fit so far
+        that the next is too short to show it.
+    singular
+        Whether the information lacked rank at the start.
+    """
 
     theta: Floats
     step: Floats
@@ -49,11 +59,14 @@ def maximise(objective: Objective, start: Floats, *, tolerance: float = 1e-10, u
         value = value[going]
         gradient = gradient[going]
         information = information[going]
-        ridge = (RIDGE * np.trace(information, axis1=1, axis2=2)[:, None, None] + _TINY) * np.eye(theta.shape[1])
-        step = np.linalg.solve(information + ridge, gradient[..., None])[..., 0]
+        ridge = RIDGE * np.trace(information, axis1=1, axis2=2)[:, None] + _TINY
+        # ridge (I + ridge)^-1 v keeps only the part of v along which I is smaller than the ridge.
+        way = (theta - start)[active].clip(-1, 1)
+        ridged = information + ridge[..., None] * np.eye(theta.shape[1])
+        step, flat_way = np.linalg.solve(ridged, np.stack([gradient, ridge * way], axis=2)).transpose(2, 0, 1)
         decrement = np.vecdot(gradient, step)
         done = decrement < tolerance
-        last[active] = step
+        last[active] = step + flat_way
         values[active] = value + decrement / 2
         converged[active] = done
         theta[active[done]] += step[done]
@@ -132,4 +145,4 @@ def of_active(values: Floats, which: Ints) -> Floats:
 
 def _singular(information: Floats) -> Bools:
     spectrum = np.linalg.eigvalsh(information)
-    return spectrum[:, 0] <= 1e-12 * spectrum[:, -1]
+    return spectrum[:, 0] <= 1e-12 * spectrum[:, -1] + _TINY

@@ -52,7 +52,8 @@ class Problem:
     totals
         `weights` summed in each level of the outcome.
     centre, spread, whitener
-        The result of `whiten`.
+        The mean and SD of each column of `x` in the rows that it was whitened on, and the matrix that makes the
+        centred columns orthonormal there.
     """
 
     def __init__(

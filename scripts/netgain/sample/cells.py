@@ -192,7 +192,7 @@ class Cells:
             yield self
         else:
             for state in self.completions.fitting.states:
-                yield replace(self, columns=NamedArrays.of(self.completions.frame(state)), completions=None)
+                yield replace(self.with_data(self.completions.frame(state)), completions=None)
 
 
 def _ranks(columns: Iterable[Values], rows: int) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from netgain.core.arrays import Bools, Ints
-from netgain.core.named_arrays import Array, NamedArrays, Values, complete_rows, factorised, is_numeric
+from netgain.core.named_arrays import Array, Data, NamedArrays, Values, complete_rows, factorised, is_numeric
 from netgain.errors import InputError, listing
 from netgain.limits import MAX_LEVELS
 from netgain.outcomes.ordinal import Ordinal
@@ -114,7 +114,7 @@ class Sample:
     def data(self) -> pd.DataFrame:
         return self.columns.frame
 
-    def with_data(self, data: pd.DataFrame) -> Self:
+    def with_data(self, data: Data) -> Self:
         return replace(self, columns=NamedArrays.of(data))
 
     def imputed_by(self, plan: Imputing | None) -> Self:
