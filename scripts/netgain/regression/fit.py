@@ -18,7 +18,8 @@ from netgain.regression.reweighted import reweighted_fits
 from netgain.regression.whitening import distances
 
 _CERTAIN = 12  # a logit from which a row hardly bears on the fit
-_FAR = 1_000  # a logit that only a far value reaches in a finite fit, and that value's distance
+_FAR = 1_000  # a logit that only a far value reaches in a finite fit
+_FAR_VALUE = 1_000  # in typical distances from its column's median
 
 
 @dataclass(frozen=True)
@@ -236,7 +237,7 @@ class Regression:
     def _near_weights(self, fit: Fit) -> Floats:
         """The rows' weights, but 0 for those that have a far value and whose outcome the fit takes as certain."""
         in_doubt = np.bincount(self.trials.row, self._margins(fit) < _CERTAIN) > 0
-        return self.weights * (in_doubt | (distances(self._x) < _FAR))
+        return self.weights * (in_doubt | (distances(self._x) < _FAR_VALUE))
 
     def _fit_past_far_rows(self, stalled: Fit) -> Fit | None:
         """The maximum, if the search missed it because a predictor has an extreme value.
