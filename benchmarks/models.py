@@ -71,8 +71,8 @@ def compare(data, formula, size, *, peer_resamples, peer_penalties, repeats):
                 (f"rms {version}", traced * len(trace) / peer_penalties, f"peer scaled from {peer_penalties}"),
             ]
         yield from (Row(f"{task}, {size}", s, *peer) for (task, s), peer in zip(ours.items(), peers, strict=True))
-        yield Row(f"The fit through `netgain.fit`, which also checks every cell, {size}", checking, *peers[0][:2])
         yield from _decision_rows(model, size, file, repeats)
+        yield Row(f"The fit through `netgain.fit`, which also checks every cell, {size}", checking, *peers[0][:2])
     if len(data) <= 50_000:
         yield _beside_statsmodels(model, fitting, size)
 

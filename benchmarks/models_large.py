@@ -22,5 +22,4 @@ def run():
     rows = list(compare(cohort(400_000), FORMULA, "400,000 rows", peer_resamples=2, peer_penalties=2, repeats=1))
     yield from rows
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
-    tasks = [row for row in rows if row.peer != "dcurves" and "netgain.fit" not in row.task]
-    yield Row("The four tasks, 400,000 rows", sum(row.seconds for row in tasks), note=f"peak memory {peak:.2f} GB")
+    yield Row("The four tasks, 400,000 rows", sum(row.seconds for row in rows[:4]), note=f"peak memory {peak:.2f} GB")

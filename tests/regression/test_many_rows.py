@@ -16,13 +16,13 @@ IN_DOUBT = ["uneven weights", "a level that the few lack", "separation"]
 OUTLIERS = [(among_few, value, event) for among_few in (True, False) for value in (1e3, 9_999_999) for event in (0, 1)]
 
 
-def cohort(cuts, trait=None):
-    """A skewed marker, a normal one and a yes/no column."""
+def cohort(cuts, trait=None, *, rare=False):
+    """A skewed marker, a normal one and a yes/no column. `rare` thins that column and the higher outcomes."""
     rng = np.random.default_rng(cuts)
-    x = np.column_stack([rng.lognormal(size=ROWS), rng.normal(size=ROWS), rng.random(ROWS) < 0.1])
+    x = np.column_stack([rng.lognormal(size=ROWS), rng.normal(size=ROWS), rng.random(ROWS) < (0.02 if rare else 0.1)])
     offset = rng.normal(size=ROWS) if trait == "offset" else np.zeros(ROWS)
     latent = x @ [0.1, 1, 1.5] + offset + rng.logistic(size=ROWS)
-    level = (latent[:, None] > 1 + np.arange(cuts)).sum(axis=1)
+    level = (latent[:, None] > (2 if rare else 1) + np.arange(cuts)).sum(axis=1)
     is_kept, _ = many_rows._few_rows(Trials.of(level))
     weights = np.ones(ROWS)
     if trait == "weights":
@@ -60,8 +60,9 @@ def assert_as_plain_newton(data, monkeypatch):
     return quick
 
 
-def test_a_fit_to_many_rows_is_that_of_statsmodels():
-    x, level, weights, offset = cohort(1, "offset")
+@pytest.mark.parametrize("rare", [False, True])
+def test_a_fit_to_many_rows_is_that_of_statsmodels(rare):
+    x, level, weights, offset = cohort(1, "offset", rare=rare)
     fit = prepared(x, level, weights, offset).fit()
     peer = Logit(level, np.column_stack([np.ones(ROWS), x]), offset=offset).fit(disp=0, tol=1e-12)
     np.testing.assert_allclose(fit.coefficients, peer.params, atol=1e-10)
@@ -70,8 +71,9 @@ def test_a_fit_to_many_rows_is_that_of_statsmodels():
 
 @pytest.mark.parametrize("cuts", [1, 3])
 @pytest.mark.parametrize("trait", PLAINLY_FINITE + IN_DOUBT + OUTLIERS, ids=str)
-def test_beginning_on_few_rows_gives_the_fit_of_plain_newton(cuts, trait, monkeypatch):
-    fit = assert_as_plain_newton(cohort(cuts, trait), monkeypatch)
+@pytest.mark.parametrize("rare", [False, True])
+def test_beginning_on_few_rows_gives_the_fit_of_plain_newton(cuts, trait, rare, monkeypatch):
+    fit = assert_as_plain_newton(cohort(cuts, trait, rare=rare), monkeypatch)
     assert fit.separated == (["c"] if trait == "separation" else [])
 
 
@@ -79,7 +81,11 @@ def test_beginning_on_few_rows_gives_the_fit_of_plain_newton(cuts, trait, monkey
 @pytest.mark.parametrize("trait", PLAINLY_FINITE, ids=str)
 def test_a_plainly_finite_fit_needs_no_plain_newton(cuts, trait, monkeypatch):
     monkeypatch.delattr(Problem, "summit")
-    assert prepared(*cohort(cuts, trait)).fit().max_gradient < 1e-9
+    regression = prepared(*cohort(cuts, trait))
+    fit = regression.fit()
+    assert fit.max_gradient < 1e-9
+    # That is the fit's own account. The rows' gradients, summed afresh, put it within 1e-6 standard errors of the top.
+    np.testing.assert_allclose(regression.weights @ regression.gradients(fit) @ fit.root, 0, atol=1e-6)
 
 
 def test_gradients_that_stop_short_of_the_maximum_are_found_out(monkeypatch):

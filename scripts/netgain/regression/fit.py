@@ -127,6 +127,7 @@ class Regression:
             raise InputError("The outcome needs at least two levels, each with rows, for a model to be fitted.")
         self._x = x
         self._offset = offset
+        self._adapted_to: Fit | None = None
 
     def fit(self) -> Fit:
         """Maximum likelihood. Separation is reported; not converging is an error."""
@@ -272,6 +273,9 @@ class Regression:
 
     def _adapt_to(self, start: Fit) -> None:
         """If `start` has far rows, whiten without them again, as `_fit_past_far_rows` did to find that fit."""
+        if start is self._adapted_to:  # every batch of resamples brings the same one
+            return
+        self._adapted_to = start
         if not start.separated and self._has_far_rows(start):
             with suppress(InputError):
                 self._problem = self._whitened(near=self._near_weights(start))

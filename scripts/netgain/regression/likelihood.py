@@ -226,7 +226,7 @@ def row_deviances(logit: Floats, intercepts: Floats, level: Ints) -> Floats:
         lost = -gaps[:, j, None]
         for edge, sign in ((j, -1), (j + 1, 1)):
             if 0 < edge <= intercepts.shape[1]:
-                against = sign * (score + edges[:, edge, None])
+                against = sign * (score + edges[:, edge, None])  # past the cap it is the loss, as in `trial_terms`
                 lost = lost + np.maximum(np.log(1 + capped_exp(against.copy())), against)
         deviance[:, rows] = 2 * lost
     return deviance

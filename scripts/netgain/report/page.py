@@ -10,10 +10,10 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from netgain.core.named_arrays import is_numeric
 from netgain.core.typed import typed
 from netgain.figures.png import for_screen
 from netgain.labels import labelled
@@ -72,7 +72,7 @@ def _table(listing: Listing) -> Markup:
     is_turned = listing.turned and len(listing.frame) <= _MOST_TURNED
     columns = []
     for header, column in listing.frame.items():
-        kind = ' class="n"' if pd.api.types.is_numeric_dtype(column.dtype) and not is_turned else ""
+        kind = ' class="n"' if is_numeric(column) and not is_turned else ""
         cell = "<td><code>{}</code></td>" if header in listing.verbatim else f"<td{kind}>{{}}</td>"
         head = f'<th scope="{"row" if is_turned else "col"}"{kind}>{html.escape(str(header))}</th>'
         columns.append([head, *(cell.format(html.escape(_cell(value))) for value in column.tolist()[:_ROWS_SHOWN])])

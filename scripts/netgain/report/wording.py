@@ -5,6 +5,7 @@ from functools import cache
 
 import pandas as pd
 
+from netgain.core.named_arrays import is_numeric
 from netgain.labels import if_name, in_sentence
 from netgain.report.answers import Answer
 from netgain.report.parts import Listing, Picture, Section
@@ -43,7 +44,7 @@ def _table(listing: Listing) -> pd.DataFrame:
     words = cache(lambda text: in_sentence(if_name(text)))
     table = listing.frame.set_axis([words(str(header)) for header in listing.frame.columns], axis=1)
     for position, (header, column) in enumerate(listing.frame.items()):
-        if header in listing.verbatim or pd.api.types.is_numeric_dtype(column):
+        if header in listing.verbatim or is_numeric(column):
             continue
         cells = column.tolist()
         changed = [words(cell) if isinstance(cell, str) else cell for cell in cells]

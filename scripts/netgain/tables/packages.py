@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from netgain.core.named_arrays import is_numeric
 from netgain.errors import InputError
 from netgain.limits import MAX_ROWS
 from netgain.tables.cells import Labelled
@@ -73,7 +74,7 @@ def _r_times(seconds: Any, _: Mapping[str, Any]) -> Any:
 def _r_labelled(codes: Any, attributes: Mapping[str, Any]) -> Any:
     """A column that haven read from Stata or SPSS, with its value labels and declared missing codes."""
     values = pd.Series(codes)
-    if not pd.api.types.is_numeric_dtype(values):
+    if not is_numeric(values):
         return codes
     named = attributes.get("labels")
     labels = {} if named is None else dict(zip(named.values.tolist(), named["dim_0"].values.tolist(), strict=True))
